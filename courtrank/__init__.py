@@ -1,0 +1,1 @@
+"""Basketball ratings and playoff odds for every date."""

@@ -1,0 +1,1 @@
+"""Settings, sources, the pipeline's steps and the Prefect flows over them."""

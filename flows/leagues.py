@@ -1,0 +1,54 @@
+"""Read a league's config: packaged TOML first, then the user's on top."""
+
+import tomllib
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from flows.errors import PipelineError
+from transforms.league import League
+
+CONFIG = Path(__file__).resolve().parent.parent / "config"
+
+
+def read_toml(path: Path) -> dict[str, Any]:
+    try:
+        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
+        raise PipelineError(f"{path} is not valid UTF-8 TOML: {error}") from None
+
+
+def load_league(key: str, home: Path | None = None) -> League:
+    """A name with no config is a league too, with the default model parameters."""
+    files = [CONFIG / "models.toml"]
+    for folder in (CONFIG, home) if home else (CONFIG,):
+        entries = [path for path in (folder / "leagues").glob("*") if path.stem.lower() == key]
+        for entry in sorted(entries):
+            files += sorted(entry.glob("*.toml")) if entry.is_dir() else [entry]
+    files = [file for file in files if file.suffix == ".toml"]
+    merged: dict[str, Any] = {"key": key, "name": key}
+    for file in files:
+        merged = _merge(merged, read_toml(file))
+    try:
+        return msgspec.convert(merged, League, str_keys=True)
+    except msgspec.ValidationError as error:
+        raise PipelineError(f"{files[-1]} is wrong: {error}. See docs/configuration.md.") from None
+
+
+def _merge(base: dict[str, Any], extra: dict[str, Any]) -> dict[str, Any]:
+    """Tables merge, lists of tables grow, and any other value is replaced."""
+    merged = dict(base)
+    for name, value in extra.items():
+        old = merged.get(name)
+        if isinstance(old, dict) and isinstance(value, dict):
+            merged[name] = _merge(old, value)
+        elif isinstance(old, list) and isinstance(value, list) and _holds_tables(value):
+            merged[name] = old + value
+        else:
+            merged[name] = value
+    return merged
+
+
+def _holds_tables(values: list[Any]) -> bool:
+    return any(isinstance(value, dict) for value in values)

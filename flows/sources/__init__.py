@@ -1,0 +1,1 @@
+"""Where games come from: polite HTTP, the raw archive and each source."""

@@ -1,0 +1,1 @@
+"""Pure functions on frames and arrays: no I/O, no clock, no settings."""

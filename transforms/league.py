@@ -1,0 +1,85 @@
+"""What config says about a league: its teams, calendar, corrections and rules."""
+
+from datetime import date, timedelta
+from typing import Annotated, Any, Literal
+
+from msgspec import Meta, Struct
+
+from transforms.simulation.rules import Format
+
+Stage = Literal["regular", "play_in", "playoff", "cup_final"]
+
+
+class Team(Struct, frozen=True, forbid_unknown_fields=True):
+    """A team under one code and name, from its first season through its last."""
+
+    code: str
+    name: str
+    first_season: int = 0
+    last_season: int = 9999
+    franchise: str = ""  # the code under which a rating carries over; empty for the team's own
+    conference: str | None = None
+    division: str | None = None
+    aliases: tuple[str, ...] = ()
+
+    @property
+    def lineage(self) -> str:
+        return self.franchise or self.code
+
+
+class Calendar(Struct, frozen=True, forbid_unknown_fields=True):
+    """The dates of one season that its pages do not reveal."""
+
+    regular_end: date | None = None
+    play_in_end: date | None = None
+    cup_final: date | None = None
+    neutral_from: date | None = None  # every game from this date on had a neutral floor
+    last_day: date | None = None  # only where the season ran into the next one's months
+    void_teams: tuple[str, ...] = ()  # their games were struck from the record
+
+
+class Correction(Struct, frozen=True, forbid_unknown_fields=True):
+    """Overrides for the games of two teams on one date."""
+
+    date: date
+    teams: tuple[str, str]
+    drop: bool = False
+    neutral: bool | None = None
+    stage: Stage | None = None
+    scores: tuple[int, int] | None = None  # in the order of `teams`
+
+
+class League(Struct, frozen=True, forbid_unknown_fields=True):
+    key: str
+    name: str = ""
+    sources: tuple[str, ...] = ()
+    time_zone: str = "America/New_York"
+    first_season: int | None = None
+    # A season's year turns on the first of this month. Unset, it is found from the games.
+    turn_month: Annotated[int, Meta(ge=1, le=12)] | None = None
+    allows_draws: bool | None = None
+    # Tables hide a team with under this share of a full schedule: college's outside opponents.
+    full_schedule_share: float = 0.0
+    cup_notes: tuple[str, ...] = ()
+    neutral_places: tuple[str, ...] = ()
+    teams: tuple[Team, ...] = ()
+    seasons: dict[int, Calendar] = {}
+    corrections: tuple[Correction, ...] = ()
+    formats: tuple[Format, ...] = ()
+    models: dict[str, dict[str, Any]] = {}
+
+    def teams_in(self, season: int) -> dict[str, Team]:
+        """The listed teams by code. A later entry, such as a user's, replaces an earlier one."""
+        return {t.code: t for t in self.teams if t.first_season <= season <= t.last_season}
+
+    def calendar(self, season: int) -> Calendar:
+        return self.seasons.get(season, Calendar())
+
+    def last_day(self, season: int) -> date:
+        """The last date that belongs to a season, its off-season included."""
+        month = self.turn_month or 1
+        turn = date(season + (month == 1), month, 1)
+        return self.calendar(season).last_day or turn - timedelta(days=1)
+
+    def season_on(self, day: date) -> int:
+        return day.year if day <= self.last_day(day.year) else day.year + 1

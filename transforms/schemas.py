@@ -1,0 +1,58 @@
+"""The frames that pass between parsing, normalizing and fitting."""
+
+import polars as pl
+
+STAGES = ("regular", "play_in", "playoff", "cup_final")
+MOST_TEAMS = 2_000
+
+# One row per game as one page or file lists it. Null means that the source does not say.
+LISTING = pl.Schema(
+    {
+        "row": pl.Int32(),  # the line or row that an error message points to
+        "season": pl.Int32(),
+        "game_date": pl.Date(),
+        "stage": pl.String(),
+        "home": pl.String(),  # a code where the source has one, else the name as typed
+        "away": pl.String(),
+        "home_name": pl.String(),
+        "away_name": pl.String(),
+        "home_score": pl.Int32(),  # both scores are null until the game is played
+        "away_score": pl.Int32(),
+        "has_margin": pl.Boolean(),  # false where only the winner is known: the score is then 1-0
+        "is_neutral": pl.Boolean(),
+        "note": pl.String(),
+        "arena": pl.String(),
+    }
+)
+
+# One row per game of a league, played or scheduled, with every fact settled.
+GAMES = pl.Schema(
+    {
+        "game_id": pl.String(),
+        "season": pl.Int32(),
+        "game_date": pl.Date(),
+        "stage": pl.String(),
+        "home": pl.String(),
+        "away": pl.String(),
+        "home_score": pl.Int32(),
+        "away_score": pl.Int32(),
+        "has_margin": pl.Boolean(),
+        "is_neutral": pl.Boolean(),
+    }
+)
+
+ROSTER_MOVES = pl.Schema(
+    {
+        "season": pl.Int32(),
+        "player": pl.String(),
+        "from_team": pl.String(),  # null for a newcomer
+        "to_team": pl.String(),  # null for a player who left the league
+        "value": pl.Float64(),
+    }
+)
+
+
+def conform(frame: pl.DataFrame, schema: pl.Schema) -> pl.DataFrame:
+    """The schema's columns in its order and types, null where the frame has none."""
+    missing = [pl.lit(None).alias(name) for name in schema if name not in frame.columns]
+    return frame.with_columns(missing).select(pl.col(n).cast(t) for n, t in schema.items())

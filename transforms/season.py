@@ -1,0 +1,167 @@
+"""One season's games as arrays: what every model and the simulator work from."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from hashlib import blake2b
+
+import numpy as np
+import polars as pl
+
+from transforms.arrays import Bools, Floats, Ints
+from transforms.league import League, Team
+from transforms.schemas import STAGES
+
+REGULAR, PLAY_IN, PLAYOFF, CUP_FINAL = range(len(STAGES))
+# A team expected back keeps its prior rating this long into a season without playing.
+GRACE_DAYS = 30
+
+
+def digest(*parts: bytes) -> bytes:
+    return blake2b(b"\0".join(parts), digest_size=12).digest()
+
+
+@dataclass(frozen=True)
+class Season:
+    """Games in an order that does not depend on the source's: by day, pair and score.
+
+    `teams` holds those of every listed game, future ones too, so nothing computed for a day may
+    depend on its length or on a team that `has_played` and `is_known` leave out on that day.
+    """
+
+    year: int
+    teams: tuple[Team, ...]  # sorted by code
+    is_expected: Bools  # by team: listed in config, or else seen the season before
+    game_id: pl.Series
+    day: Ints
+    home: Ints  # an index into teams
+    away: Ints
+    stage: Ints
+    is_neutral: Bools
+    home_score: Floats  # NaN until played
+    away_score: Floats
+    outcome: Floats  # the home side's share of the win: 1, 0.5 or 0; NaN until played
+    margin: Floats  # home less away; NaN until played, and where only the winner is known
+
+    @cached_property
+    def codes(self) -> tuple[str, ...]:
+        return tuple(team.code for team in self.teams)
+
+    @cached_property
+    def is_played(self) -> Bools:
+        return ~np.isnan(self.outcome)
+
+    @cached_property
+    def counts(self) -> Bools:
+        """By game: played, and part of a team's record."""
+        return self.is_played & (self.stage != CUP_FINAL)
+
+    @cached_property
+    def days(self) -> Ints:
+        """Every snapshot day: the eve of the season, then each day through the last result."""
+        played = self.day[self.is_played]
+        if not played.size:
+            return self.day[:1] - 1
+        return np.arange(played[0] - 1, played[-1] + 1)
+
+    def cumulative(self, games: Bools, home_value: Floats, away_value: Floats) -> Floats:
+        """By snapshot day and team: the running total of a value over the chosen played games."""
+        teams, size = len(self.teams), len(self.days) * len(self.teams)
+        offset = (self.day[games] - self.days[0]) * teams
+        daily = np.bincount(offset + self.home[games], home_value[games], size)
+        daily += np.bincount(offset + self.away[games], away_value[games], size)
+        return daily.reshape(-1, teams).cumsum(axis=0, dtype=np.float64)
+
+    def record(self, games: Bools) -> tuple[Ints, Ints, Ints]:
+        """By snapshot day and team: wins, losses and draws in the chosen played games."""
+        won, lost, drew = ((self.outcome == share) * 1.0 for share in (1, 0, 0.5))
+        wins, losses, draws = (
+            self.cumulative(games, *values).astype(np.int64)
+            for values in ((won, lost), (lost, won), (drew, drew))
+        )
+        return wins, losses, draws
+
+    @cached_property
+    def games_played(self) -> Floats:
+        """By snapshot day and team."""
+        one = np.ones(len(self.day))
+        return self.cumulative(self.counts, one, one)
+
+    @cached_property
+    def has_played(self) -> Bools:
+        """By snapshot day and team: who has a row in a model of this season alone."""
+        return self.games_played > 0
+
+    @cached_property
+    def is_known(self) -> Bools:
+        """By snapshot day and team: who has a row in a model with a prior."""
+        is_early = self.days - self.days[0] <= GRACE_DAYS
+        return self.has_played | np.outer(is_early, self.is_expected)
+
+    @cached_property
+    def result_digests(self) -> list[bytes]:
+        """By snapshot day: a hash of every result through that day."""
+        names = np.array([int.from_bytes(digest(c.encode())[:6]) for c in self.codes], float)
+        columns = (
+            *(self.day, names[self.home], names[self.away], self.stage, self.is_neutral),
+            *(self.home_score, self.away_score, np.isnan(self.margin)),
+        )
+        rows = np.column_stack(columns).astype("<f8")[self.is_played]
+        ends = np.searchsorted(self.day[self.is_played], self.days, side="right").tolist()
+        running, digests = blake2b(digest_size=12), []
+        for start, end in zip([0, *ends], ends, strict=False):
+            running.update(rows[start:end].tobytes())
+            digests.append(running.digest())
+        return digests
+
+    @cached_property
+    def roster_digest(self) -> bytes:
+        """A hash of the teams expected on the eve, and of the franchises that they continue."""
+        teams = [team for team, kept in zip(self.teams, self.is_expected, strict=True) if kept]
+        return digest(*(f"{team.code}\0{team.lineage}".encode() for team in teams))
+
+
+def build_seasons(games: pl.DataFrame, league: League) -> dict[int, Season]:
+    """Each season of a GAMES frame, oldest first."""
+    home, away = pl.col("home"), pl.col("away")
+    ordered = games.sort(
+        "season", "game_date", pl.min_horizontal(home, away), pl.max_horizontal(home, away),
+        "home_score", "away_score", "home", "game_id",
+    ).with_columns(pl.col("stage").cast(pl.Enum(STAGES)).to_physical())  # fmt: skip
+    seasons: dict[int, Season] = {}
+    for rows in ordered.partition_by("season"):
+        year = rows["season"][0]
+        seasons[year] = _season(year, rows, league, _teams_seen(seasons.get(year - 1)))
+    return seasons
+
+
+def _teams_seen(season: Season | None) -> Iterable[str]:
+    return [season.codes[i] for i in np.flatnonzero(season.has_played[-1])] if season else []
+
+
+def _season(year: int, games: pl.DataFrame, league: League, returning: Iterable[str]) -> Season:
+    listed = league.teams_in(year)
+    expected = set(listed or returning)
+    sides = games["home"].to_list(), games["away"].to_list()
+    codes = sorted(expected.union(*sides))
+    index = {code: i for i, code in enumerate(codes)}
+    home, away = (np.array([index[code] for code in side], np.int64) for side in sides)
+    home_score, away_score = (
+        games[side].to_numpy().astype(np.float64) for side in ("home_score", "away_score")
+    )
+    margin = home_score - away_score
+    return Season(
+        year=year,
+        teams=tuple(listed.get(code) or Team(code, code) for code in codes),
+        is_expected=np.array([code in expected for code in codes]),
+        game_id=games["game_id"],
+        day=games["game_date"].to_physical().to_numpy().astype(np.int64),
+        home=home,
+        away=away,
+        stage=games["stage"].to_numpy().astype(np.int64),
+        is_neutral=games["is_neutral"].to_numpy().copy(),
+        home_score=home_score,
+        away_score=away_score,
+        outcome=(np.sign(margin) + 1) / 2,
+        margin=np.where(games["has_margin"].to_numpy(), margin, np.nan),
+    )

@@ -1,0 +1,1 @@
+"""Seeding with tiebreaks, and season and playoff simulation."""

@@ -1,0 +1,1 @@
+"""The DuckDB warehouse: its SQL, its writer and its reader."""
