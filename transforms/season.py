@@ -54,7 +54,7 @@ class Season:
     @cached_property
     def counts(self) -> Bools:
         """By game: played, and part of a team's record."""
-        return self.is_played & (self.stage != CUP_FINAL)
+        return self.is_played & np.not_equal(self.stage, CUP_FINAL)
 
     @cached_property
     def days(self) -> Ints:
