@@ -21,7 +21,7 @@ def read_toml(path: Path) -> dict[str, Any]:
 
 def load_league(key: str, home: Path | None = None) -> League:
     """A name with no config is a league too, with the default model parameters."""
-    files = [CONFIG / "models.toml"]
+    files = sorted(CONFIG.glob("*models.toml"))
     for folder in (CONFIG, home) if home else (CONFIG,):
         entries = [path for path in (folder / "leagues").glob("*") if path.stem.lower() == key]
         for entry in sorted(entries):

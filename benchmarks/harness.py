@@ -1,0 +1,36 @@
+"""Time ours beside a peer in one run, and report the ratio."""
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+# Real results, where they lie beside the checkout. Quick runs use made-up ones.
+DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
+
+
+@dataclass(frozen=True)
+class Row:
+    work: str
+    beside: str
+    ours: float  # seconds
+    theirs: float
+    agreement: str = ""  # how closely the answers matched
+    is_floor: bool = False  # `beside` is a lower limit on the time, not a rival
+
+    @property
+    def ratio(self) -> str:
+        if self.is_floor:
+            return f"{self.ours / self.theirs:.2f}x its time"
+        return f"{self.theirs / self.ours:.1f}x faster"
+
+
+def race(*contestants: Callable[[], object], rounds: int = 3) -> list[float]:
+    """Each contestant's best wall time. They take turns, so that a busy spell hits them all."""
+    best = [float("inf")] * len(contestants)
+    for _ in range(rounds):
+        for lane, contestant in enumerate(contestants):
+            start = time.perf_counter()
+            contestant()
+            best[lane] = min(best[lane], time.perf_counter() - start)
+    return best
