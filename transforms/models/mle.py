@@ -1,0 +1,39 @@
+"""Bradley-Terry by maximum likelihood: P(home wins) = σ(r_home − r_away + h).
+
+Where no estimate exists, each team gets a phantom win and loss against a team rated 0, and the
+home advantage gets one of each between equals.
+"""
+
+import numpy as np
+from msgspec import Struct
+
+from transforms.models.interface import Fit, Inputs, Model
+from transforms.models.likelihood import maximize, wins_fall_short
+from transforms.models.newton import Problem
+from transforms.models.pairings import pairings_of
+from transforms.models.scale import Scale, points_per_unit
+
+
+class Parameters(Struct, frozen=True, forbid_unknown_fields=True):
+    points: Scale
+
+
+def fit(inputs: Inputs, parameters: Parameters) -> Fit:
+    season, pairings = inputs.season, pairings_of(inputs.season)
+    outcome, is_regularized = season.outcome[season.counts], wins_fall_short(season)
+    no_prior = np.zeros(len(pairings.team) + 1)
+    problem = Problem(False, np.ones(len(outcome)), outcome, is_regularized, no_prior, no_prior)
+    estimate = maximize(season, pairings, problem)
+    rating, home_advantage = estimate.rating(), estimate.home_advantage()
+    return Fit(
+        rating=rating,
+        home_advantage=home_advantage,
+        is_regularized=is_regularized,
+        points_per_unit=points_per_unit(season, rating, home_advantage, parameters.points),
+        logit_per_unit=np.ones(len(season.days)),
+        std_error=estimate.std_error(),
+        covariance=estimate.covariance,
+    )
+
+
+MODEL = Model(name="mle", unit="log-odds", revision=1, parameters=Parameters, fit=fit)
