@@ -1,0 +1,90 @@
+"""One postseason as a table: drawn at random, or the likeliest."""
+
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from transforms.simulation.bracket import Series
+from transforms.simulation.field import Field
+from transforms.simulation.postseason import Finish, Played
+from transforms.simulation.simulator import Simulator
+
+LIKELY_RUNS = 10_000
+BRACKET = pl.Schema(
+    {
+        "round": pl.Int32(),  # from 1; the play-in is 0
+        "round_name": pl.String(),
+        "conference": pl.String(),  # null between conferences, and where the league seeds as one
+        "high_seed": pl.Int32(),  # in the playoffs, the seed after any play-in
+        "high_team": pl.String(),
+        "low_seed": pl.Int32(),
+        "low_team": pl.String(),
+        "high_wins": pl.Int32(),
+        "low_wins": pl.Int32(),
+        "winner": pl.String(),
+    }
+)
+
+
+def drawn(simulator: Simulator) -> pl.DataFrame:
+    batch = simulator.batch(0, 1)
+    finish = simulator.finish(batch)
+    rows = [
+        _row(simulator.situation.field, finish, played, _played_out(played))
+        for played in simulator.postseason(batch, finish).play(batch.postseason_draws)
+        if played.is_held[0]
+    ]
+    return pl.DataFrame(rows, BRACKET).sort("round", maintain_order=True)
+
+
+def likeliest(simulator: Simulator) -> pl.DataFrame:
+    """Seed the teams by their mean place, then send each favourite through."""
+    situation, batch = simulator.situation, simulator.batch(0, LIKELY_RUNS)
+    finish = simulator.finish(batch)
+    order = np.argsort(np.argsort(finish.order, axis=0).mean(axis=1), kind="stable")
+    wins = finish.wins.mean(axis=1).round().astype(np.int16)
+    order, wins, share = (
+        values[:, None].repeat(LIKELY_RUNS, axis=1)
+        for values in (order, wins, finish.share.mean(axis=1))
+    )
+    finish = finish._replace(order=order, wins=wins, share=share)
+    matches = simulator.postseason(batch, finish).play(batch.postseason_draws, True)
+    rows = [
+        _row(situation.field, finish, played, played.series) | {"is_set": is_set}
+        for played, is_set in zip(matches, situation.outlook.is_set, strict=True)
+        if played.is_held[0]
+    ]
+    schema = {**BRACKET, "p_high": pl.Float64(), "is_set": pl.Boolean()}
+    return pl.DataFrame(rows, schema).sort("round", maintain_order=True)
+
+
+def _played_out(played: Played) -> Series:
+    """The first run's games, up to the one that ends the series."""
+    first, second = int(played.first[0]), int(played.second[0])
+    given = [winner for _, winner in sorted(played.series.winners.items())]
+    winners = [first if won else second for won in played.first_won[:, 0]] or given
+    series = Series({})
+    while series.winner(played.match, first, second) is None:
+        series.winners[len(series.winners)] = winners[len(series.winners)]
+    return series
+
+
+def _row(field: Field, finish: Finish, played: Played, score: Series) -> dict[str, Any]:
+    """The high side has the better seed or, between conferences, the better record."""
+    match, p_first = played.match, float(played.first_advances.mean())
+    first, second = int(played.first[0]), int(played.second[0])
+    is_inside = field.conference[first] == field.conference[second]
+    sides = [(played.first_seed[0], first, p_first), (played.second_seed[0], second, 1 - p_first)]
+    sides.sort(key=lambda side: side[0] if is_inside else -finish.share[side[1], 0])
+    row: dict[str, Any] = {
+        "round": match.round,
+        "round_name": field.rules.rounds[match.round - 1].name if match.round else "Play-in",
+        "conference": (field.alignments[first][0] or None) if is_inside else None,
+        "winner": field.codes[first if p_first >= 0.5 else second],
+        "p_high": sides[0][2],
+    }
+    for name, (seed, team, _) in zip(("high", "low"), sides, strict=True):
+        row[f"{name}_seed"], row[f"{name}_team"] = int(seed), field.codes[team]
+        row[f"{name}_wins"] = score.wins(team)
+    return row

@@ -1,0 +1,120 @@
+"""Whether a day can have odds. Nothing here loads the compiled code."""
+
+from bisect import bisect_left
+
+import msgspec
+import numpy as np
+
+from transforms.arrays import Ints, day_date
+from transforms.league import League
+from transforms.season import REGULAR, Season, digest
+from transforms.simulation.bracket import gather_series, lay_out
+from transforms.simulation.field import Field, rule_spans
+from transforms.simulation.rules import rules_on
+from transforms.simulation.schedule import games_missing, listed_games
+from transforms.simulation.seating import by_record, seat
+
+# Raise it when the same inputs would give other odds.
+REVISION = 1
+# A batch of runs holds every pair of teams, so its memory grows with the square of this.
+MOST_TEAMS = 128
+
+
+def field_on(season: Season, league: League, day: int) -> Field | None:
+    """The teams on the schedule or in config, under that day's rules; None without rules."""
+    rules = rules_on(league.formats, season.year, day_date(day))
+    if rules is None or not rules.rounds or not rules.games:
+        return None
+    listed = league.teams_in(season.year)
+    is_member = np.array([code in listed for code in season.codes])
+    for side in (season.home, season.away):
+        is_member[side[season.stage == REGULAR]] = True
+    return Field.of(season, rules, is_member)
+
+
+def why_no_odds(season: Season, league: League, day: int) -> str | None:
+    """A reason to show the user, or None if that day can be simulated."""
+    field = field_on(season, league, day)
+    if field is None:
+        return _no_rules(season, league)
+    if day < season.days[0]:
+        return f"Odds for {season.year} begin on {day_date(season.days[0])}, the season's eve."
+    return _unfit_teams(field) or _short_schedule(field) or _broken_bracket(field, day)
+
+
+def odds_days(season: Season, league: League) -> Ints:
+    """Those of `season.days` that can have odds."""
+
+    def has_none(day: int) -> bool:
+        return why_no_odds(season, league, day) is not None
+
+    # Under one set of rules, a day with no odds is followed only by more of them.
+    spans = rule_spans(season, league)
+    kept = (d[: bisect_left(d, True, key=has_none)] if has_none(d[-1]) else d for d in spans)
+    return np.concatenate(list(kept))
+
+
+def rules_digest(season: Season, league: League, day: int) -> bytes:
+    """A hash of the simulator's revision, and of the rules and conferences in force on a day."""
+    teams = sorted(league.teams_in(season.year).items())
+    alignment = [(code, team.conference, team.division) for code, team in teams]
+    rules = rules_on(league.formats, season.year, day_date(day))
+    return digest(msgspec.json.encode((REVISION, rules, alignment), order="deterministic"))
+
+
+def _no_rules(season: Season, league: League) -> str:
+    name = league.name or league.key
+    first = min((entry.first_season for entry in league.formats), default=season.year)
+    if season.year < first:
+        return (
+            f"{name} playoff rules are known from {first}, so {season.year} has records and "
+            "ratings but no seeds or odds."
+        )
+    return (
+        f"{name} has no playoff rules for {season.year}. To get odds, give its config a "
+        "[[formats]] entry with `games` and `rounds`: see docs/odds.md."
+    )
+
+
+def _unfit_teams(field: Field) -> str | None:
+    rules, conferences = field.rules, field.conferences
+    if field.unaligned:
+        return (
+            f"No conference or division is known for {', '.join(field.unaligned[:5])}, so the "
+            "teams cannot be seeded. Add them to `teams` in the league's config."
+        )
+    if not 2 <= len(field) <= MOST_TEAMS:
+        return f"Odds need a league of 2 to {MOST_TEAMS} teams, and this one has {len(field):,}."
+    places, uneven = divmod(2 ** len(rules.rounds), len(conferences))
+    needed = max([places, *(game.seeds[1] for game in rules.play_in)])
+    if uneven or min(map(len, conferences)) < needed:
+        sizes = " and ".join(str(len(teams)) for teams in conferences)
+        return (
+            f"{sizes} teams cannot fill a bracket of {len(rules.rounds)} rounds and its play-in. "
+            "Check `teams` and [[formats]] in the league's config."
+        )
+    return None
+
+
+def _short_schedule(field: Field) -> str | None:
+    missing = games_missing(field, listed_games(field))
+    if missing.max() <= field.rules.most_filled:
+        return None
+    return (
+        f"The schedule lacks {missing.max()} of {field.codes[missing.argmax()]}'s regular-season "
+        f"games, and a simulation makes up {field.rules.most_filled} at most. Load the whole "
+        "schedule, coming games included."
+    )
+
+
+def _broken_bracket(field: Field, day: int) -> str | None:
+    real = gather_series(field, day, {})
+    if not real:
+        return None
+    table = field.table(np.array([day]))
+    if seat(field, lay_out(field), table, by_record(field, table), real) is not None:
+        return None
+    return (
+        f"The postseason results through {day_date(day)} do not fit the bracket: a game is "
+        "missing, doubled or in the wrong stage. Check the play-in and playoff rows of `games`."
+    )

@@ -1,0 +1,160 @@
+"""The teams that are seeded together, and their results against each other."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import groupby, pairwise
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from transforms.arrays import Bools, Floats, Ints, day_number
+from transforms.league import League
+from transforms.season import REGULAR, Season, digest
+from transforms.simulation.rules import Rules, formats_of
+
+Shorts = NDArray[np.int16]
+# Results are counted in halves of a win, so that a draw is a whole number too.
+WIN = 2
+
+
+class Table(NamedTuple):
+    """Regular seasons side by side on the last axis: one real season's days, or simulated runs.
+
+    A team's points over another are `points` + `win_margin` × its net wins, give or take
+    √`points_variance`. Real results need only the first term.
+    """
+
+    beat: Shorts  # by team and opponent: halves of a win
+    share: Floats  # by team: the winning percentage, made negative for a team ranked last
+    lots: NDArray[np.uint16]  # by team
+    points: Floats  # by team and opponent; a last axis of length one serves every season
+    points_variance: Floats  # by team and opponent, with no last axis
+    win_margin: float
+
+
+@dataclass(frozen=True)
+class Field:
+    """Teams numbered so that each conference, and each division in it, is one range.
+
+    The same ranges number the places in the seeding: a conference's first number is its top seed.
+    """
+
+    season: Season
+    rules: Rules
+    members: Ints  # indices into season.teams
+
+    @classmethod
+    def of(cls, season: Season, rules: Rules, is_member: Bools) -> "Field":
+        members = sorted(np.flatnonzero(is_member), key=lambda i: _alignment(season, rules, i))
+        return cls(season, rules, np.array(members, np.int64))
+
+    def __len__(self) -> int:
+        return len(self.members)
+
+    @cached_property
+    def codes(self) -> list[str]:
+        return [self.season.codes[i] for i in self.members]
+
+    @cached_property
+    def alignments(self) -> list[tuple[str, str]]:
+        """By team: its conference and division, empty where it has none."""
+        return [_alignment(self.season, self.rules, i) for i in self.members]
+
+    @cached_property
+    def conferences(self) -> list[range]:
+        return _ranges([conference for conference, _ in self.alignments])
+
+    @cached_property
+    def divisions(self) -> list[range]:
+        return [teams for teams in _ranges(self.alignments) if self.alignments[teams[0]][1]]
+
+    @cached_property
+    def conference(self) -> Ints:
+        """By team, or by place."""
+        return self._labels(self.conferences)
+
+    @cached_property
+    def division(self) -> Ints:
+        """By team; -1 for none."""
+        return self._labels(self.divisions)
+
+    @cached_property
+    def seed(self) -> Ints:
+        """By place, from 1."""
+        return np.concatenate([np.arange(len(teams)) + 1 for teams in self.conferences])
+
+    @cached_property
+    def unaligned(self) -> list[str]:
+        """Teams that lack the conference or the division that the rules need."""
+        needs = self.rules.by_conference, self.rules.protected_seeds > 0
+        return [
+            code
+            for code, names in zip(self.codes, self.alignments, strict=True)
+            if any(is_needed and not name for is_needed, name in zip(needs, names, strict=True))
+        ]
+
+    @cached_property
+    def sides(self) -> tuple[Ints, Ints]:
+        """By game of the season: the home and away teams' numbers; -1 for an outsider."""
+        number = np.full(len(self.season.teams), -1)
+        number[self.members] = np.arange(len(self))
+        return number[self.season.home], number[self.season.away]
+
+    def share(self, won: NDArray[np.number], total: NDArray[np.number]) -> Floats:
+        """By team, then season: what the seeding sorts on. A team with no games is at .500."""
+        share: Floats = np.full(won.shape, 0.5)
+        np.divide(won, total, out=share, where=total > 0, dtype=np.float64)
+        share[[code in self.rules.ranked_last for code in self.codes]] -= 2
+        return share
+
+    def table(self, days: Ints) -> Table:
+        """The real standings through each of some days, which must be in order."""
+        season = self.season
+        halves = self._totals(days, WIN * season.outcome, WIN * (1 - season.outcome))
+        beat, margin = halves.astype(np.int16), np.nan_to_num(season.margin)
+        won = halves.sum(axis=1)
+        lots = [int.from_bytes(digest(f"{season.year} {c}".encode())[:2]) for c in self.codes]
+        return Table(
+            beat=beat,
+            share=self.share(won, won + halves.sum(axis=0)),
+            lots=np.repeat(np.array(lots, np.uint16)[:, None], len(days), axis=1),
+            points=self._totals(days, margin, -margin),
+            points_variance=np.zeros((len(self), len(self))),
+            win_margin=0.0,
+        )
+
+    def _totals(self, days: Ints, home_value: Floats, away_value: Floats) -> Floats:
+        """By team, opponent and day: a running total over the regular season's results."""
+        season = self.season
+        games = season.is_played & (season.stage == REGULAR) & (season.day <= days[-1])
+        home, away = (side[games] for side in self.sides)
+        when = np.searchsorted(days, season.day[games])
+        daily = np.zeros((len(self), len(self), len(days)))
+        np.add.at(daily, (home, away, when), home_value[games])
+        np.add.at(daily, (away, home, when), away_value[games])
+        return daily.cumsum(axis=2)
+
+    def _labels(self, groups: list[range]) -> Ints:
+        labels = np.full(len(self), -1)
+        for label, teams in enumerate(groups):
+            labels[teams.start : teams.stop] = label
+        return labels
+
+
+def rule_spans(season: Season, league: League) -> list[Ints]:
+    """`season.days`, cut wherever the rules change."""
+    entries = formats_of(league.formats, season.year)
+    changes = [day_number(when) for e in entries for when in (e.from_date, e.before_date)]
+    spans = np.split(season.days, np.searchsorted(season.days, sorted(changes)))
+    return [days for days in spans if days.size]
+
+
+def _alignment(season: Season, rules: Rules, index: int) -> tuple[str, str]:
+    team = season.teams[index]
+    return (team.conference or "") if rules.by_conference else "", team.division or ""
+
+
+def _ranges(keys: list[str] | list[tuple[str, str]]) -> list[range]:
+    sizes = [len(list(run)) for _, run in groupby(keys)]
+    return [range(start, stop) for start, stop in pairwise(np.cumsum([0, *sizes]).tolist())]

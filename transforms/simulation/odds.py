@@ -1,0 +1,237 @@
+"""Season and playoff odds from any fit. Compiled code is loaded only when something is simulated.
+
+A day's simulation uses results through that day. Later regular-season games are fixtures, and
+later postseason games are ignored. A day that `why_no_odds` refuses raises InputError.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from types import MappingProxyType
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from transforms.arrays import Bools, Floats, Ints
+from transforms.league import League
+from transforms.models.interface import Fit
+from transforms.season import PLAY_IN, REGULAR, Season
+from transforms.simulation.eligibility import odds_days, rules_digest, why_no_odds
+from transforms.simulation.field import WIN
+
+if TYPE_CHECKING:
+    from transforms.simulation.simulator import Simulator
+
+__all__ = [
+    "Odds",
+    "draw_bracket",
+    "game_stakes",
+    "likely_bracket",
+    "odds_days",
+    "odds_frames",
+    "rules_digest",
+    "simulate",
+    "why_no_odds",
+]
+
+NOTHING: Mapping[int, bool] = MappingProxyType({})
+STAKES = ("home_if_win", "home_if_loss", "away_if_win", "away_if_loss")
+
+
+@dataclass(frozen=True)
+class Odds:
+    """Arrays by team of `season.teams`; zero or false for a team that is not simulated.
+
+    A chance is a share of the runs, so 0 may only mean "never drawn". The `can_` flags come from
+    arithmetic: False is a proof, given the schedule and any assumptions, and True only says that
+    there is none. Once the regular season is over they are exact. So 0 is certain where the
+    team cannot reach (make, win, take) a thing, and 1 where it cannot miss it.
+    """
+
+    is_simulated: Bools
+    expected_wins: Floats  # in the regular season; a draw is not a win
+    wins_low: Ints  # the 5th percentile
+    wins_high: Ints  # the 95th
+    p_play_in: Floats  # of playing in it
+    seed_odds: Floats  # [team, seed - 1], before any play-in, over the whole conference
+    seed_count: Ints  # the size of the team's conference
+    round_odds: Floats  # [team, round - 1]: of reaching it; the last column is the title
+    round_names: tuple[str, ...]  # one for each column, so it ends with "Champion"
+    can_reach: Bools  # like round_odds
+    can_miss: Bools
+    can_take_seed: Bools  # like seed_odds; a team's only possible seed is certain
+    can_play_in: Bools
+    can_skip_play_in: Bools
+
+    @property
+    def p_playoffs(self) -> Floats:
+        return self.round_odds[:, 0]
+
+    @property
+    def p_finals(self) -> Floats:
+        return self.round_odds[:, -2]
+
+    @property
+    def p_title(self) -> Floats:
+        return self.round_odds[:, -1]
+
+    @property
+    def can_make_playoffs(self) -> Bools:
+        return self.can_reach[:, 0]
+
+    @property
+    def can_miss_playoffs(self) -> Bools:
+        return self.can_miss[:, 0]
+
+    @property
+    def can_win_title(self) -> Bools:
+        return self.can_reach[:, -1]
+
+
+def simulate(
+    season: Season,
+    league: League,
+    fit: Fit,
+    day: int,
+    *,
+    runs: int,
+    seed: int,
+    assume: Mapping[int, bool] = NOTHING,
+    threads: int = 1,
+) -> Odds:
+    """`assume` maps a coming game's index in the season's arrays to whether the home side wins."""
+    from transforms.simulation.tally import tally_runs
+
+    simulator = _simulator(season, league, fit, day, seed, assume)
+    tally, situation = tally_runs(simulator, runs, threads), simulator.situation
+    field, outlook = situation.field, situation.outlook
+
+    def by_team(values: NDArray[Any]) -> NDArray[Any]:
+        spread = np.zeros((len(season.teams), *values.shape[1:]), values.dtype)
+        spread[field.members] = values
+        return spread
+
+    def by_seed(places: NDArray[Any]) -> NDArray[Any]:
+        seeds = np.zeros((field.seed.max(), len(field)), places.dtype)
+        np.add.at(seeds, field.seed - 1, places)
+        return by_team(seeds.T)
+
+    is_drawn = (season.outcome == 0.5) & (season.stage == REGULAR) & (season.day <= day)
+    draws = sum(np.bincount(side[is_drawn], minlength=len(field)) for side in field.sides)
+    halves, reached = np.arange(tally.wins.shape[1]), tally.wins.cumsum(axis=1)
+    low, high = ((100 * reached >= percent * runs).argmax(axis=1) for percent in (5, 95))
+    return Odds(
+        is_simulated=by_team(np.ones(len(field), np.bool_)),
+        expected_wins=by_team((tally.wins @ halves / runs - draws) / WIN),
+        wins_low=by_team((low - draws) // WIN),
+        wins_high=by_team((high - draws) // WIN),
+        p_play_in=by_team(tally.play_in / runs),
+        seed_odds=by_seed(tally.places) / runs,
+        seed_count=by_team(np.bincount(field.conference)[field.conference]),
+        round_odds=by_team(tally.rounds.T / runs),
+        round_names=(*(stage.name for stage in field.rules.rounds), "Champion"),
+        can_reach=by_team(outlook.can_reach.T),
+        can_miss=by_team(outlook.can_miss.T),
+        can_take_seed=by_seed(situation.holders),
+        can_play_in=by_team(outlook.can_play_in),
+        can_skip_play_in=by_team(outlook.can_skip_play_in),
+    )
+
+
+def odds_frames(season: Season, odds: Odds) -> tuple[pl.DataFrame, pl.DataFrame, pl.DataFrame]:
+    """The simulated teams' rows: one a team, one a team and seed, and one a team and round."""
+    codes, shown = pl.Series(season.codes, dtype=pl.String), np.flatnonzero(odds.is_simulated)
+    columns = (
+        *("expected_wins", "wins_low", "wins_high", "p_play_in", "p_playoffs", "p_finals"),
+        *("p_title", "can_make_playoffs", "can_miss_playoffs", "can_win_title"),
+    )
+    teams = {"team": codes.gather(shown), **{c: getattr(odds, c)[shown] for c in columns}}
+    team, seed = np.nonzero(np.arange(odds.seed_odds.shape[1]) < odds.seed_count[:, None])
+    seeds = {"team": codes.gather(team), "seed": seed + 1}
+    seeds["probability"] = odds.seed_odds[team, seed]
+    team, stage = np.nonzero(np.broadcast_to(odds.is_simulated[:, None], odds.round_odds.shape))
+    rounds = {
+        "team": codes.gather(team),
+        "round": stage + 1,
+        "round_name": pl.Series(odds.round_names).gather(stage),
+        "probability": odds.round_odds[team, stage],
+    }
+    return pl.DataFrame(teams), pl.DataFrame(seeds), pl.DataFrame(rounds)
+
+
+def draw_bracket(
+    season: Season,
+    league: League,
+    fit: Fit,
+    day: int,
+    *,
+    seed: int,
+    assume: Mapping[int, bool] = NOTHING,
+) -> pl.DataFrame:
+    """One run's postseason, a series a row, with the play-in as round 0.
+
+    Columns: round, round_name, conference, high_seed, high_team, low_seed, low_team, high_wins,
+    low_wins, winner.
+    """
+    from transforms.simulation.brackets import drawn
+
+    return drawn(_simulator(season, league, fit, day, seed, assume))
+
+
+def likely_bracket(season: Season, league: League, fit: Fit, day: int) -> pl.DataFrame:
+    """Real matchups where they are known (`is_set`), and otherwise those of the favourites.
+
+    The columns are `draw_bracket`'s, with the wins so far and the favourite as `winner`, and
+    `p_high`: the high side's chance in that matchup.
+    """
+    from transforms.simulation.brackets import likeliest
+
+    return likeliest(_simulator(season, league, fit, day, 0, NOTHING))
+
+
+def game_stakes(
+    season: Season,
+    league: League,
+    fit: Fit,
+    day: int,
+    games: Sequence[int],
+    *,
+    runs: int,
+    seed: int,
+) -> pl.DataFrame:
+    """For each coming game: each side's playoff chance if it wins, and if it loses.
+
+    These are the chances that `simulate` gives with that one result assumed. A game that cannot
+    change who makes the playoffs, such as a cup final, has the same chance both ways.
+    """
+    from transforms.simulation.tally import tally_stakes
+
+    def chances(game: int, assume: Mapping[int, bool]) -> Floats:
+        odds = simulate(season, league, fit, day, runs=runs, seed=seed, assume=assume)
+        return odds.p_playoffs[[season.home[game], season.away[game]]]
+
+    simulator = _simulator(season, league, fit, day, seed, NOTHING)
+    fixture = {game: i for i, game in enumerate(simulator.situation.fixtures.game.tolist())}
+    regular = [game for game in games if game in fixture]
+    counted = tally_stakes(simulator, [fixture[game] for game in regular], runs) if regular else []
+    stakes = dict(zip(regular, counted, strict=True))
+    for game in set(games) - set(regular):
+        if season.stage[game] == PLAY_IN:
+            home_wins, away_wins = chances(game, {game: True}), chances(game, {game: False})
+        else:
+            home_wins = away_wins = chances(game, NOTHING)
+        stakes[game] = np.array([[home_wins[0], away_wins[0]], [away_wins[1], home_wins[1]]])
+    values = np.array([stakes[game] for game in games]).reshape(-1, len(STAKES))
+    return pl.DataFrame(
+        {"game": np.array(games, np.int64), **dict(zip(STAKES, values.T, strict=True))}
+    )
+
+
+def _simulator(
+    season: Season, league: League, fit: Fit, day: int, seed: int, assume: Mapping[int, bool]
+) -> "Simulator":
+    from transforms.simulation.simulator import Simulator
+    from transforms.simulation.situation import situation_on
+
+    return Simulator(situation_on(season, league, int(day), assume), fit, int(seed))

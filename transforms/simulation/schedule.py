@@ -1,0 +1,81 @@
+"""The regular-season games still to play on a day, with unlisted ones made up."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from transforms.arrays import Bools, Ints, day_number
+from transforms.league import Calendar
+from transforms.season import REGULAR
+from transforms.simulation.field import Field
+
+MADE_UP = -1
+
+
+class Fixtures(NamedTuple):
+    game: Ints  # an index into the season's arrays, or MADE_UP
+    home: Ints
+    away: Ints
+    day: Ints
+    is_neutral: Bools
+
+
+def listed_games(field: Field) -> Bools:
+    """By game of the season: on the regular schedule that the rules in force knew of."""
+    season, last = field.season, field.rules.fixtures_through
+    is_regular: Bools = season.stage == REGULAR
+    return is_regular & (season.day <= day_number(last)) if last else is_regular
+
+
+def games_missing(field: Field, is_listed: Bools) -> Ints:
+    """By team: the season's length less its listed games."""
+    length = [field.rules.team_games.get(code, field.rules.games) for code in field.codes]
+    teams = np.concatenate([side[is_listed] for side in field.sides])
+    return np.array(length, np.int64) - np.bincount(teams, minlength=len(field))
+
+
+def remaining_games(field: Field, calendar: Calendar, day: int, is_over: bool) -> Fixtures:
+    """Later games, earlier ones that still have no result, and those that no schedule lists."""
+    season, (home, away) = field.season, field.sides
+    is_listed = listed_games(field)
+    missing = games_missing(field, is_listed)
+    for game in np.flatnonzero(is_listed & ~season.is_played & (season.day <= day)):
+        # A postponed game can be listed on its first date and again on its new one.
+        if max(missing[home[game]], missing[away[game]]) < 0:
+            is_listed[game] = False
+            missing[[home[game], away[game]]] += 1
+    games = np.flatnonzero(is_listed & (~season.is_played | (season.day > day)) & (not is_over))
+    if is_over or (calendar.regular_end and day >= day_number(calendar.regular_end)):
+        missing[:] = 0
+    hosts, guests = _make_up(field, home[is_listed], away[is_listed], missing)
+    days = np.maximum(season.day[games], day + 1)
+    added = np.ones(len(hosts), np.int64)
+    return Fixtures(
+        game=np.append(games, added * MADE_UP),
+        home=np.append(home[games], hosts),
+        away=np.append(away[games], guests),
+        day=np.append(days, added * (int(days.mean()) if days.size else day + 1)),
+        is_neutral=np.append(season.is_neutral[games], added == 0),
+    )
+
+
+def _make_up(field: Field, home: Ints, away: Ints, missing: Ints) -> Ints:
+    """Hosts and guests. The team that lacks the most meets the one it has seen least, in turn.
+
+    Always taking that team leaves nobody short whenever some pairing would. A meeting across
+    conferences counts double, as a schedule has half as many of them.
+    """
+    hosted = np.zeros((len(field), len(field)), np.int64)
+    np.add.at(hosted, (home, away), 1)
+    missing, pairs = np.maximum(missing, 0), []
+    while np.count_nonzero(missing) > 1:
+        team = int(missing.argmax())
+        weight = 1 + (field.conference != field.conference[team])
+        seen = np.where(missing > 0, (hosted[team] + hosted[:, team]) * weight, np.inf)
+        seen[team] = np.inf
+        rival = int(np.lexsort((-missing, seen))[0])
+        host, guest = sorted((team, rival), key=lambda t: hosted[t].sum() - hosted[:, t].sum())
+        hosted[host, guest] += 1
+        missing[[host, guest]] -= 1
+        pairs.append((host, guest))
+    return np.array(pairs, np.int64).reshape(-1, 2).T

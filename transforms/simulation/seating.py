@@ -1,0 +1,119 @@
+"""Make a seeding agree with the matchups that were really played."""
+
+from collections.abc import Iterator, Mapping
+from itertools import islice
+from typing import NamedTuple
+
+import numpy as np
+
+from transforms.arrays import Bools, Ints
+from transforms.simulation.bracket import Match, Pairing, Series, follow
+from transforms.simulation.field import Field, Table
+
+# Eight teams and a play-in have far fewer arrangements; this bounds a larger, broken bracket.
+MOST_TRIES = 20_000
+
+
+class _Seats(NamedTuple):
+    """A conference's bracket with its first few series placed."""
+
+    seeded: dict[int, int]  # by team: the place that it began in
+    holder: dict[int, int]  # by place: the team there now
+    is_decided: dict[Match, bool]  # the matches that have a series
+
+
+def net_wins(table: Table) -> Ints:
+    """By team, in the table's first season: wins less losses, in halves."""
+    beat = table.beat[:, :, 0]
+    return np.subtract(beat.sum(axis=1), beat.sum(axis=0), dtype=np.int64)
+
+
+def by_record(field: Field, table: Table) -> Ints:
+    """A seeding with no tiebreaks."""
+    return np.lexsort((-table.share[:, 0], field.conference))
+
+
+def holders_of(order: Ints) -> Bools:
+    return np.equal.outer(order, np.arange(len(order)))
+
+
+def seat(
+    field: Field, matches: list[Match], table: Table, order: Ints, real: Mapping[Pairing, Series]
+) -> Ints | None:
+    """`order`, changed where the real series need it; None if no seeding gives those series."""
+    if any(team < 0 for _, teams in real for team in teams):
+        return None
+    seated = order.copy()
+    for places in field.conferences:
+        own = [match for match in matches if match.first in places and match.second in places]
+        series = [item for item in real.items() if all(team in places for team in item[0][1])]
+        tries = islice(_Search(field, own, table, order, series).run(), MOST_TRIES)
+        seats = next((s for s in tries if len(s.is_decided) == len(series)), None)
+        if seats is None:
+            return None
+        free = (team for team in order[places].tolist() if team not in seats.seeded)
+        taken = {place: team for team, place in seats.seeded.items()}
+        seated[places] = [taken[place] if place in taken else next(free) for place in places]
+    return None if follow(matches, holders_of(seated), real, net_wins(table)).strays else seated
+
+
+class _Search:
+    """Give each series a match, depth first, trying first what moves the teams least."""
+
+    def __init__(
+        self,
+        field: Field,
+        matches: list[Match],
+        table: Table,
+        order: Ints,
+        series: list[tuple[Pairing, Series]],
+    ) -> None:
+        self.matches, self.series = matches, series
+        self.share, self.order = table.share[:, 0].tolist(), order.tolist()
+        self.seed_hosts = field.rules.home_court == "seed"
+
+    def run(self, seats: _Seats | None = None) -> Iterator[_Seats]:
+        seats = seats or _Seats({}, {}, {})
+        yield seats
+        if len(seats.is_decided) < len(self.series):
+            for _, option in sorted(self._options(seats), key=lambda option: option[0]):
+                yield from self.run(option)
+
+    def _options(self, seats: _Seats) -> Iterator[tuple[tuple[float, int], _Seats]]:
+        (stage, teams), series = self.series[len(seats.is_decided)]
+        for match in self._open_matches(seats):
+            for first, second in (sorted(teams), sorted(teams, reverse=True)):
+                wanted = {first: match.first, second: match.second}
+                new = {team: place for team, place in wanted.items() if team not in seats.seeded}
+                is_free = all(
+                    seats.holder.get(place) == (None if team in new else team)
+                    for team, place in wanted.items()
+                )
+                if match.stage != stage or not is_free or series.overruns(match, first, second):
+                    continue
+                winner = series.winner(match, first, second)
+                ahead, behind = (second, first) if winner == second else (first, second)
+                after = _Seats(
+                    seats.seeded | new,
+                    seats.holder | {match.first: ahead, match.second: behind},
+                    seats.is_decided | {match: winner is not None},
+                )
+                is_upside_down = series.host == (second if match.pattern[0] == "H" else first)
+                yield self._cost(new, self.seed_hosts and is_upside_down), after
+
+    def _open_matches(self, seats: _Seats) -> Iterator[Match]:
+        """Those with no series yet, and no earlier match still to settle who plays in them."""
+        waiting: set[int] = set()
+        for match in self.matches:
+            has_series = match in seats.is_decided
+            if not has_series and not waiting & {match.first, match.second}:
+                yield match
+            may_be_skipped = not has_series and match.within_games is not None
+            if not seats.is_decided.get(match) and not may_be_skipped:
+                waiting |= {match.first, match.second}
+
+    def _cost(self, new: dict[int, int], wrong_host: bool) -> tuple[float, int]:
+        """Trading places between equal records is cheapest. The wrong host outweighs one trade."""
+        gap = sum(abs(self.share[t] - self.share[self.order[place]]) for t, place in new.items())
+        moves = sum(abs(self.order.index(team) - place) for team, place in new.items())
+        return gap, moves + 3 * wrong_host

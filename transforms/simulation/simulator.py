@@ -1,0 +1,189 @@
+"""Draw strengths and play out the regular season, a batch of runs at a time."""
+
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from typing import NamedTuple, TypeVar
+
+import numpy as np
+
+from transforms.arrays import Floats, Ints, compiled
+from transforms.errors import InputError
+from transforms.models.interface import Fit
+from transforms.season import PLAYOFF, REGULAR
+from transforms.simulation.field import WIN, Shorts, Table
+from transforms.simulation.postseason import DRAW_RANGE, Draws, Finish, Postseason, Singles
+from transforms.simulation.situation import Situation
+from transforms.simulation.tiebreaks import seed_teams
+
+# Each batch has its own random numbers, so the odds do not depend on which thread plays it.
+BATCH = 2_500
+# Strength drifts in steps: one for each period of the regular season, and one to the postseason.
+PERIOD_DAYS = 60
+ROUND_DAYS = 14
+# Log-odds are cut off here, where single precision still holds a product of three powers.
+LARGEST_LOG_ODDS = 25
+# The spread of a winner's margin, as a share of its mean, were margins normal around zero.
+MARGIN_SPREAD = 0.76
+
+_Result = TypeVar("_Result")
+
+
+class Batch(NamedTuple):
+    """Some runs with their regular season played. The last axis is the run."""
+
+    beat: Shorts
+    home_won: Draws  # by fixture
+    lots: Draws
+    power: Singles  # by team, in the postseason
+    postseason_draws: Draws
+
+
+class Simulator:
+    def __init__(self, situation: Situation, fit: Fit, seed: int) -> None:
+        self.situation, self.seed = situation, seed % 2**128
+        field, fixtures = situation.field, situation.fixtures
+        days = field.season.days
+        row = int(min(situation.day, days[-1]) - days[0])
+        slope = float(np.nan_to_num(fit.logit_per_unit[row]))
+        self.mean = (slope * np.nan_to_num(fit.rating[row, field.members])).astype(np.float32)
+        edge = slope * np.nan_to_num(fit.home_advantage[row])
+        self.boost = float(np.exp(np.clip(edge, -LARGEST_LOG_ODDS, LARGEST_LOG_ODDS)))
+        self.boosts = np.select(
+            [situation.assumed > 0, situation.assumed < 0, fixtures.is_neutral],
+            [np.inf, 0.0, 1.0],
+            self.boost,
+        ).astype(np.float32)
+
+        self.period, step_days = _periods(situation)
+        steps = slope**2 * fit.drift_variance * np.diff(step_days, prepend=days[row])
+        covariance = steps[0] * np.eye(len(field))
+        if fit.covariance:
+            covariance += slope**2 * fit.covariance(row)[np.ix_(field.members, field.members)]
+        self.root = _square_root(np.nan_to_num(covariance)).astype(np.float32)
+        self.drifts = np.sqrt(steps[1:]).tolist()
+
+        unplayed = np.zeros((len(field), len(field)))
+        np.add.at(unplayed, (fixtures.home, fixtures.away), 1)
+        unplayed += unplayed.T
+        self.table = _with_unplayed(situation, unplayed)
+        beat = situation.table.beat
+        total = beat.sum(axis=0) + beat.sum(axis=1) + WIN * unplayed.sum(axis=1, keepdims=True)
+        self.total = total.astype(np.int16)
+
+    def each_batch(
+        self, work: Callable[[Batch], _Result], runs: int, threads: int = 1
+    ) -> Iterator[_Result]:
+        if runs < 1:
+            raise InputError(f"A simulation needs at least one run, not {runs}.")
+
+        def run(start: int) -> _Result:
+            return work(self.batch(start // BATCH, min(BATCH, runs - start)))
+
+        starts = range(0, runs, BATCH)
+        if threads <= 1:
+            yield from map(run, starts)
+            return
+        with ThreadPoolExecutor(threads) as pool:
+            for first in range(0, len(starts), 8 * threads):  # never queue every batch at once
+                yield from pool.map(run, starts[first : first + 8 * threads])
+
+    def batch(self, number: int, size: int) -> Batch:
+        situation, fixtures = self.situation, self.situation.fixtures
+        random = np.random.Generator(np.random.SFC64([number, self.seed]))
+
+        def draw(rows: int) -> Draws:
+            bits = random.bit_generator.random_raw(-(-rows * size // 4))
+            return np.asarray(bits).view(np.uint16)[: rows * size].reshape(rows, size)
+
+        power, results = self._powers(random, size), draw(len(fixtures.game))
+        beat = np.broadcast_to(self.table.beat, (*self.table.beat.shape[:2], size))
+        if situation.final_order is None:
+            beat = beat.copy()
+            _play_games(
+                fixtures.home, fixtures.away, self.period, self.boosts, power, results, beat
+            )
+        postseason_draws = draw(sum(len(match.pattern) for match in situation.matches))
+        return Batch(beat, results, draw(len(situation.field)), power[-1], postseason_draws)
+
+    def finish(self, batch: Batch) -> Finish:
+        field, order = self.situation.field, self.situation.final_order
+        if order is not None:
+            once = order[:, None], self.table.beat.sum(axis=1, dtype=np.int16), self.table.share
+            order, wins, share = (values.repeat(batch.lots.shape[1], axis=1) for values in once)
+            return Finish(order, wins, self.total, share, batch.beat)
+        wins = batch.beat.sum(axis=1, dtype=np.int16)
+        share = field.share(wins, self.total)
+        table = self.table._replace(beat=batch.beat, share=share, lots=batch.lots)
+        return Finish(seed_teams(field, table)[0], wins, self.total, share, batch.beat)
+
+    def postseason(self, batch: Batch, finish: Finish) -> Postseason:
+        return Postseason(self.situation, finish, batch.power, self.boost)
+
+    def _powers(self, random: np.random.Generator, size: int) -> Singles:
+        """By period, team and run: e to the strength in log-odds."""
+        shape = len(self.mean), size
+        strength = np.empty((len(self.drifts) + 1, *shape), np.float32)
+        # Not BLAS, whose threads would compete with ours and could change the last digit.
+        np.einsum(
+            "ij,jr->ir", self.root, random.standard_normal(shape, np.float32), out=strength[0]
+        )
+        strength[0] += self.mean[:, None]
+        for period, drift in enumerate(self.drifts, 1):
+            step = drift * random.standard_normal(shape, np.float32) if drift else 0
+            np.add(strength[period - 1], step, out=strength[period])
+        strength.clip(-LARGEST_LOG_ODDS, LARGEST_LOG_ODDS, out=strength)
+        return np.exp(strength, out=strength)
+
+
+def _periods(situation: Situation) -> tuple[Ints, Floats]:
+    """Each fixture's period, and the middle day of each period with the postseason last."""
+    days = situation.fixtures.day
+    _, period = np.unique((days - situation.day) // PERIOD_DAYS, return_inverse=True)
+    middles = np.bincount(period, days) / np.bincount(period)
+    season = situation.field.season
+    playoff_days = season.day[(season.stage == PLAYOFF) & (season.day <= situation.day)]
+    elapsed = situation.day - playoff_days.min(initial=situation.day)
+    ahead = max(ROUND_DAYS * len(situation.field.rules.rounds) - elapsed, 2) / 2
+    return period, np.append(middles, days.max(initial=situation.day) + ahead)
+
+
+def _square_root(covariance: Floats) -> Floats:
+    """The symmetric one, which exists although centred ratings make the matrix singular."""
+    values, vectors = np.linalg.eigh(covariance)
+    return np.asarray((vectors * np.sqrt(values.clip(0))) @ vectors.T)
+
+
+def _with_unplayed(situation: Situation, unplayed: Floats) -> Table:
+    """The real table, set up so that a simulated win is worth a typical margin, give or take."""
+    season, table = situation.field.season, situation.table
+    margins = season.margin[(season.stage == REGULAR) & (season.day <= situation.day)]
+    margins = np.abs(margins[~np.isnan(margins)])
+    # A whole number, so that real point differentials that are equal stay exactly equal.
+    typical = float(max(round(margins.mean()), 1)) if margins.size else 1.0
+    net_wins = (table.beat - table.beat.transpose(1, 0, 2)) / WIN
+    return table._replace(
+        points=np.ascontiguousarray(table.points - typical * net_wins),
+        points_variance=unplayed * (MARGIN_SPREAD * typical) ** 2,
+        win_margin=typical,
+    )
+
+
+@compiled()
+def _play_games(
+    home: Ints, away: Ints, period: Ints, boost: Singles, power: Singles, draws: Draws, beat: Shorts
+) -> None:
+    """Add each game to `beat`, and replace its random number by whether the home side won.
+
+    With u uniform, u < σ(x − y) is u·eʸ < (1 − u)·eˣ, so a game needs no exp and no division.
+    """
+    for game in range(len(home)):
+        host, guest, row = home[game], away[game], draws[game]
+        host_power, guest_power = power[period[game], host], power[period[game], guest]
+        host_boost, host_beat, guest_beat = boost[game], beat[host, guest], beat[guest, host]
+        for run in range(len(row)):
+            below = np.float32(row[run]) + np.float32(0.5)
+            above = np.float32(DRAW_RANGE) - below
+            row[run] = below * guest_power[run] < above * host_power[run] * host_boost
+        for run in range(len(row)):
+            host_beat[run] += WIN * row[run]
+            guest_beat[run] += WIN - WIN * row[run]

@@ -1,0 +1,81 @@
+"""Count what happened in the runs."""
+
+from collections.abc import Sequence
+from functools import reduce
+from itertools import takewhile
+from typing import NamedTuple
+
+import numpy as np
+
+from transforms.arrays import Bools, Floats, Ints
+from transforms.simulation.field import WIN
+from transforms.simulation.simulator import Batch, Simulator
+
+
+class Tally(NamedTuple):
+    """Numbers of runs."""
+
+    wins: Ints  # by team and halves of a win
+    places: Ints  # by place and team
+    play_in: Ints  # by team
+    rounds: Ints  # by round, with the title last, and team
+
+
+def tally_runs(simulator: Simulator, runs: int, threads: int = 1) -> Tally:
+    tallies = simulator.each_batch(lambda batch: _tally(simulator, batch), runs, threads)
+    return reduce(lambda a, b: Tally._make(map(np.add, a, b)), tallies)
+
+
+def _tally(simulator: Simulator, batch: Batch) -> Tally:
+    situation, finish = simulator.situation, simulator.finish(batch)
+    teams = len(situation.field)
+    rounds = np.zeros((len(situation.field.rules.rounds) + 1, teams), np.int64)
+    play_in, entered = np.zeros(teams, np.int64), set[int]()
+    for played in simulator.postseason(batch, finish).play(batch.postseason_draws):
+        match = played.match
+        for place, side in ((match.first, played.first), (match.second, played.second)):
+            if match.round:
+                rounds[match.round - 1] += np.bincount(side, minlength=teams)
+            elif place not in entered:
+                entered.add(place)
+                play_in += np.bincount(side[played.is_held], minlength=teams)
+    champion = np.where(played.first_advances, played.first, played.second)
+    rounds[-1] = np.bincount(champion, minlength=teams)
+    wins = [np.bincount(row, minlength=simulator.total.max() + 1) for row in finish.wins]
+    places = [np.bincount(row, minlength=teams) for row in finish.order]
+    return Tally(np.array(wins), np.array(places), play_in, rounds)
+
+
+def tally_stakes(simulator: Simulator, fixtures: Sequence[int], runs: int) -> Floats:
+    """By fixture, side (home, away) and result (win, loss): the chance of making the playoffs.
+
+    Each run is seeded again with that one result reversed, so both results share all other luck.
+    """
+    sides = np.array([simulator.situation.fixtures.home, simulator.situation.fixtures.away]).T
+
+    def count(batch: Batch) -> Ints:
+        counts = np.zeros((len(fixtures), 2, 2), np.int64)
+        as_drawn = _qualifiers(simulator, batch)
+        for row, fixture in enumerate(fixtures):
+            home, away = sides[fixture]
+            home_won = batch.home_won[fixture] == 1
+            pair, change = ([home, away], [away, home]), np.where(home_won, -WIN, WIN)
+            batch.beat[pair] += [change, -change]
+            reverse = _qualifiers(simulator, batch)
+            batch.beat[pair] -= [change, -change]
+            for side, (team, won) in enumerate(((home, home_won), (away, ~home_won))):
+                counts[row, side, 0] = np.where(won, as_drawn[team], reverse[team]).sum()
+                counts[row, side, 1] = np.where(won, reverse[team], as_drawn[team]).sum()
+        return counts
+
+    return np.divide(sum(simulator.each_batch(count, runs)), runs, dtype=np.float64)
+
+
+def _qualifiers(simulator: Simulator, batch: Batch) -> Bools:
+    """By team and run: whether it makes the playoffs."""
+    postseason = simulator.postseason(batch, simulator.finish(batch))
+    made = np.zeros(batch.lots.shape, np.bool_)
+    for played in takewhile(lambda p: p.match.round <= 1, postseason.play(batch.postseason_draws)):
+        if played.match.round:
+            made[played.first, postseason.runs] = made[played.second, postseason.runs] = True
+    return made
