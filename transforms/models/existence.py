@@ -40,7 +40,7 @@ def is_determined(pairings: Pairings, outcome: Floats) -> Bools:
     )
     first_home_game = day[home_won != 0].min(initial=days)
     is_home_known = (today < first_home_game) | (today >= pinned)
-    return np.logical_and(is_connected & is_home_known, pairings.games_through > 0)
+    return np.where(pairings.games_through > 0, is_connected & is_home_known, False)
 
 
 @compiled()

@@ -87,7 +87,8 @@ class Estimate:
         newton.anchor(problem, day, diagonal)
         root, row = inverse_root(pairings, count, totals.curvature, diagonal)
         root = root[row]
-        return root @ root.T + np.diag((row >= root.shape[1]) / diagonal)
+        inverse: Floats = root @ root.T + np.diag((row >= root.shape[1]) / diagonal)
+        return inverse
 
 
 def maximize(

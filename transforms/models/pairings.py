@@ -7,7 +7,7 @@ from typing import NamedTuple, TypeVar, cast
 import numpy as np
 from numpy.typing import NDArray
 
-from transforms.arrays import Floats, Ints
+from transforms.arrays import Bools, Floats, Ints
 from transforms.season import Season
 
 # Unsigned, which spares compiled loops the test for a negative index.
@@ -57,7 +57,7 @@ def pairings_of(season: Season) -> Pairings:
     return Pairings(
         home=home[firsts].astype(np.uint32),
         away=away[firsts].astype(np.uint32),
-        venue=1.0 - is_neutral[firsts],
+        venue=venues(season)[games][firsts],
         of_game=of_game,
         games_through=games_through,
         pairings_through=np.searchsorted(firsts, games_through),
@@ -75,6 +75,11 @@ def _by_first_appearance(keys: Ints) -> tuple[Ints, Ints]:
     return firsts[order], number[inverse]
 
 
+def venues(season: Season) -> Floats:
+    """By game: 1 with a home side, 0 on a neutral floor."""
+    return (~season.is_neutral).astype(np.float64)
+
+
 def without_venues(pairings: Pairings) -> Pairings:
     return pairings._replace(venue=np.zeros_like(pairings.venue))
 
@@ -86,7 +91,7 @@ def by_team(season: Season, by_slot: Floats) -> Floats:
     return values
 
 
-def centred(values: Floats, is_rated: NDArray[np.bool_]) -> Floats:
+def centred(values: Floats, is_rated: Bools) -> Floats:
     """Each day's values less their mean over the rated teams; NaN for the others."""
     total = np.sum(values, axis=1, where=is_rated, keepdims=True)
     mean = total / np.maximum(is_rated.sum(axis=1, keepdims=True), 1)

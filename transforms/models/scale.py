@@ -1,4 +1,4 @@
-"""What a rating unit is worth in points, from the games played so far."""
+"""What a rating unit is worth, in points and as a forecast, from the games played so far."""
 
 from typing import Annotated, NamedTuple
 
@@ -6,10 +6,12 @@ import numpy as np
 from msgspec import Meta, Struct
 
 from transforms.arrays import Bools, Floats, Ints, compiled
-from transforms.models.pairings import Slots
+from transforms.models.pairings import Slots, venues
 from transforms.season import Season
 
 Positive = Annotated[float, Meta(gt=0, le=1e6)]
+# With fewer games than this beyond the number of unknowns, residuals say little about the noise.
+FEWEST_SPARE_GAMES = 10
 
 
 class Scale(Struct, frozen=True, forbid_unknown_fields=True):
@@ -43,6 +45,27 @@ def points_per_unit(season: Season, rating: Floats, home_advantage: Floats, scal
     return np.maximum(slope, expected / 10)  # a better team is never worth fewer points
 
 
+def noise_and_reliability(
+    season: Season, games: Bools, result: Floats, explained: Floats, unknowns: Ints
+) -> tuple[Floats, Floats]:
+    """By day: the residuals' standard deviation, and how much of a fitted lead will last.
+
+    The second is 1 − 1/F, the share of the explained sum of squares that noise would not explain,
+    marked down while there are hardly more games than unknowns, when errors add up along chains.
+    Both have floors, so that neither a perfect fit nor a useless one breaks a forecast.
+    """
+    count = games_through(season, games)
+    total = np.maximum(running_total(season, games, result**2), 1)
+    mean_square = total / np.maximum(count, 1)
+    unknowns = np.clip(unknowns, 0, count)
+    missing = np.maximum(FEWEST_SPARE_GAMES - (count - unknowns), 0)
+    variance = (total - explained + missing * mean_square) / (count - unknowns + missing)
+    variance = np.maximum(variance, mean_square / 100)
+    reliability = 1 - variance * np.maximum(unknowns, 1) / np.maximum(explained, variance)
+    reliability *= np.sqrt(1 - unknowns / np.maximum(count, 1))
+    return np.sqrt(variance), np.maximum(reliability, 0.1)
+
+
 def games_through(season: Season, games: Bools) -> Ints:
     """By day: how many of the chosen games have been played."""
     return np.searchsorted(season.day[games], season.days, side="right")
@@ -58,7 +81,7 @@ def edge_sums(
 ) -> EdgeSums:
     sums = np.zeros((3, len(season.days)))
     home, away = (side[games].astype(np.uint32) for side in (season.home, season.away))
-    venue = 1.0 - season.is_neutral[games]
+    venue = venues(season)[games]
     fitted = np.ascontiguousarray(rating), np.ascontiguousarray(home_advantage)
     _add_edges(games_through(season, games), home, away, venue, result[games], *fitted, sums)
     return EdgeSums(*sums)

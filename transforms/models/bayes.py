@@ -1,0 +1,101 @@
+"""Bradley-Terry with a Gaussian prior from last season's wins and the roster moves since.
+
+A team's ability α is last season's wins, scaled to a full season, plus the net value of its moves.
+Its prior mean is (α − mean α) ÷ scale. The posterior is Laplace's approximation at the mode.
+"""
+
+from typing import Annotated
+
+import msgspec
+import numpy as np
+from msgspec import Meta, Struct
+
+from transforms.models.interface import Fit, Inputs, Model, Prior
+from transforms.models.likelihood import maximize, wins_fall_short
+from transforms.models.newton import Problem
+from transforms.models.pairings import pairings_of
+from transforms.models.scale import Positive, Scale, points_per_unit
+from transforms.season import REGULAR, digest
+
+Spread = Annotated[float, Meta(ge=0.001, le=100)]
+
+
+class Parameters(Struct, frozen=True, forbid_unknown_fields=True):
+    season_games: Positive  # abilities are in wins of a season this long
+    scale: Positive  # wins per unit of log-odds
+    spread: Spread
+    newcomer_wins: Annotated[float, Meta(ge=-1e6, le=1e6)]  # the ability of a team with no record
+    newcomer_spread: Spread
+    trusted_games: Positive  # a shorter record is topped up to this many with a newcomer's
+    home_mean: Annotated[float, Meta(ge=-10, le=10)]
+    home_spread: Spread
+    points: Scale
+
+
+def fit(inputs: Inputs, parameters: Parameters) -> Fit:
+    season, pairings = inputs.season, pairings_of(inputs.season)
+    prior, outcome = prior_of(inputs, parameters), season.outcome[season.counts]
+    problem = Problem(
+        is_linear=False,
+        weight=np.ones(len(outcome)),
+        result=outcome,
+        is_regularized=np.zeros(len(season.days), np.bool_),  # a prior needs no phantom games
+        prior_mean=np.append(parameters.home_mean, prior.mean[pairings.team]),
+        prior_precision=np.append(parameters.home_spread, prior.std_dev[pairings.team]) ** -2.0,
+    )
+    estimate = maximize(season, pairings, problem, prior)
+    rating, home_advantage = estimate.rating(), estimate.home_advantage()
+    return Fit(
+        rating=rating,
+        home_advantage=home_advantage,
+        is_regularized=wins_fall_short(season),
+        points_per_unit=points_per_unit(season, rating, home_advantage, parameters.points),
+        logit_per_unit=np.ones(len(season.days)),
+        std_error=estimate.std_error(),
+        covariance=estimate.covariance,
+        prior=prior,
+    )
+
+
+def prior_of(inputs: Inputs, parameters: Parameters) -> Prior:
+    season, records = inputs.season, _last_records(inputs)
+    # With no season to go on, every team is a newcomer and so an average one.
+    newcomer = parameters.newcomer_wins if records else parameters.season_games / 2
+    share, games = np.array([records.get(team.lineage, (0, 0)) for team in season.teams]).T
+    trust = np.minimum(games / parameters.trusted_games, 1)
+    ability = trust * share * parameters.season_games + (1 - trust) * newcomer
+    ability += [inputs.roster_moves.get(code, 0.0) for code in season.codes]
+    # Only teams expected on the eve set the level, or a later entrant would change earlier days.
+    level = ability[season.is_expected].mean() if season.is_expected.any() else newcomer
+    std_dev = trust * parameters.spread + (1 - trust) * parameters.newcomer_spread
+    return Prior(ability, (ability - level) / parameters.scale, std_dev)
+
+
+def _last_records(inputs: Inputs) -> dict[str, tuple[float, float]]:
+    """By franchise: its share of wins in last regular season, and its number of games."""
+    if not inputs.earlier:
+        return {}
+    last = inputs.earlier[-1]
+    games = last.counts & (last.stage == REGULAR)
+    franchises, of_team = np.unique([team.lineage for team in last.teams], return_inverse=True)
+    sides = of_team[np.concatenate([last.home[games], last.away[games]])]
+    wins = np.bincount(sides, np.concatenate([last.outcome[games], 1 - last.outcome[games]]))
+    totals = zip(franchises.tolist(), wins.tolist(), np.bincount(sides).tolist(), strict=False)
+    return {franchise: (won / played, played) for franchise, won, played in totals if played}
+
+
+def memory(inputs: Inputs, _: Parameters) -> bytes:
+    moves = {code: float(value) for code, value in inputs.roster_moves.items() if value}
+    facts = msgspec.json.encode([_last_records(inputs), moves], order="sorted")
+    return digest(facts, inputs.season.roster_digest)
+
+
+MODEL = Model(
+    name="bayes",
+    unit="log-odds",
+    revision=1,
+    parameters=Parameters,
+    fit=fit,
+    memory=memory,
+    caution=np.pi / 8,
+)

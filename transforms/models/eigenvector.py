@@ -1,0 +1,115 @@
+"""The log of the leading eigenvector of wins per game, after Keener's direct method.
+
+λ·v_i = (Σ_j wins_ij·v_j + s·mean(v)) ÷ (games_i + 2s): each team also has s wins and s losses
+against the league at large. That makes the matrix positive, so its leading eigenvector is too.
+"""
+
+from typing import Annotated
+
+import numpy as np
+from msgspec import Meta, Struct
+
+from transforms.arrays import Floats, compiled
+from transforms.models.existence import is_determined
+from transforms.models.interface import Fit, Inputs, Model
+from transforms.models.likelihood import require_convergence
+from transforms.models.pairings import (
+    Pairings,
+    by_team,
+    centred,
+    pairings_of,
+    venues,
+    without_venues,
+)
+from transforms.models.scale import (
+    Scale,
+    edge_sums,
+    noise_and_reliability,
+    points_per_unit,
+    running_total,
+)
+from transforms.season import Season
+
+TOLERANCE = 1e-12
+MOST_STEPS = 1_000_000
+
+
+class Parameters(Struct, frozen=True, forbid_unknown_fields=True):
+    smoothing: Annotated[float, Meta(ge=0.01, le=100)]
+    points: Scale
+
+
+def fit(inputs: Inputs, parameters: Parameters) -> Fit:
+    season, pairings = inputs.season, pairings_of(inputs.season)
+    outcome = season.outcome[season.counts]
+    vectors = np.ones((len(season.days), len(pairings.team) + 1))
+    failed_day = _power_method(pairings, outcome, parameters.smoothing, MOST_STEPS, vectors)
+    require_convergence(season, failed_day)
+    rating = centred(by_team(season, np.log(vectors)), season.has_played)
+    home_advantage, logit_per_unit = _forecast_terms(season, rating)
+    return Fit(
+        rating=rating,
+        home_advantage=home_advantage,
+        is_regularized=~is_determined(without_venues(pairings), outcome),
+        points_per_unit=points_per_unit(season, rating, home_advantage, parameters.points),
+        logit_per_unit=logit_per_unit,
+    )
+
+
+def _forecast_terms(season: Season, rating: Floats) -> tuple[Floats, Floats]:
+    """The home advantage and the log-odds per unit, from a straight line through the results."""
+    games, result = season.counts, 4 * season.outcome - 2  # log-odds rise by 4 per win near 50%
+    sums = edge_sums(season, games, result, rating, np.zeros(len(season.days)))
+    # One game's worth of a slope of 1 keeps it positive while the teams can't be told apart.
+    slope = (np.maximum(sums.products, 0) + 1) / (sums.squares + 1)
+    residual = running_total(season, games, result * ~season.is_neutral) - slope * sums.at_home
+    home_log_odds = residual / np.maximum(running_total(season, games, venues(season)), 1)
+    explained = slope * sums.products + home_log_odds * residual
+    unknowns = season.has_played.sum(axis=1)
+    noise, reliability = noise_and_reliability(season, games, result, explained, unknowns)
+    # A line understates a logistic slope by the share of the results' variance that it leaves.
+    return home_log_odds / slope, slope * reliability * 4 / np.maximum(noise**2, 2)
+
+
+@compiled()
+def _power_method(
+    pairings: Pairings, outcome: Floats, smoothing: float, most_steps: int, vectors: Floats
+) -> int:
+    """Fill in each day's vector by slot, starting from the last. Returns a failed day, or -1."""
+    home_wins, away_wins = np.zeros(len(pairings.home)), np.zeros(len(pairings.home))
+    games, image = np.zeros(vectors.shape[1]), np.zeros(vectors.shape[1])
+    for day in range(1, len(vectors)):
+        vector, slots = vectors[day], pairings.slots_through[day]
+        for slot in range(slots):
+            vector[slot] = vectors[day - 1, slot]
+        steps, is_done = 0, True
+        for game in range(pairings.games_through[day - 1], pairings.games_through[day]):
+            pairing, is_done = pairings.of_game[game], False
+            home_wins[pairing] += outcome[game]
+            away_wins[pairing] += 1 - outcome[game]
+            games[pairings.home[pairing]] += 1
+            games[pairings.away[pairing]] += 1
+        while not is_done:
+            if steps == most_steps:
+                return day
+            before = after = 0.0
+            for slot in range(1, slots):
+                before += vector[slot]
+                image[slot] = 0.0
+            for pairing in range(pairings.pairings_through[day]):
+                home, away = pairings.home[pairing], pairings.away[pairing]
+                image[home] += home_wins[pairing] * vector[away]
+                image[away] += away_wins[pairing] * vector[home]
+            for slot in range(1, slots):
+                image[slot] += smoothing * before / (slots - 1)
+                image[slot] /= games[slot] + 2 * smoothing
+                after += image[slot]
+            steps, is_done = steps + 1, True
+            for slot in range(1, slots):
+                entry = image[slot] * (before / after)
+                is_done &= abs(entry - vector[slot]) <= TOLERANCE * entry
+                vector[slot] = entry
+    return -1
+
+
+MODEL = Model(name="eigenvector", unit="log strength", revision=1, parameters=Parameters, fit=fit)
