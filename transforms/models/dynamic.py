@@ -1,71 +1,195 @@
-"""A state-space model of margins: strength drifts by day and regresses between seasons."""
+"""A state-space model: strength drifts by day and regresses between seasons.
+
+margin = strength_home − strength_away + home advantage + shift + noise. The rating is the lasting
+strength; what fades or belongs to one game (form, a team's own floor, rest) is in the shift.
+"""
+
+import math
+from typing import Annotated, NamedTuple
 
 import numpy as np
-from msgspec import Struct
+from msgspec import Meta, Struct
 
-from transforms.arrays import Floats
+from transforms.arrays import Bools, Floats
+from transforms.models.dynamic_situation import Effect, Situation, situations
 from transforms.models.interface import Fit, Inputs, Model
-from transforms.models.kalman import run_days
+from transforms.models.kalman import Games, Rates, State, Trace, run_filter
 from transforms.season import Season, digest
+
+SEASONS_BACK = 2
+
+Positive = Annotated[float, Meta(gt=0, le=1e6)]
+Spread = Annotated[float, Meta(ge=0, le=10)]
+Share = Annotated[float, Meta(ge=0, le=1)]
+Gain = Annotated[float, Meta(ge=0, le=0.2)]
 
 
 class Parameters(Struct, frozen=True, forbid_unknown_fields=True):
-    noise: float
-    spread: float
-    drift: float
-    carry_over: float
-    off_season: float
+    """Spreads are standard deviations, and all but `noise` are in noise units."""
+
+    noise: Positive  # one game's noise in points, until the games say otherwise
+    noise_games: Positive  # the weight of that guess
+    spread: Spread  # of strength, where nothing is known of a team
+    newcomer: Effect  # the strength expected of a team that joins
+    drift: Spread  # by day
+    carry_over: Share
+    off_season: Spread
+    home: Effect
+    home_spread: Spread
+    home_drift: Spread  # by day
+    form_gain: Gain
+    form_decay: Annotated[float, Meta(ge=0, lt=1)]  # by day
+    court_gain: Gain
+    court_carry_over: Share
+    outlier: Positive  # a surprise is squashed toward this size
+    slope: Positive  # log-odds per noise unit, until the games say otherwise
+    slope_spread: Spread  # as a share of the slope
+    evidence_carry_over: Share  # the weight of last season's games on the noise and the slope
+    situation: Situation
 
 
-def _run(
-    season: Season, carried: dict[str, tuple[float, float]], settings: Parameters, days: int
-) -> tuple[Floats, Floats, Floats]:
-    start = [carried.get(team.lineage, (0.0, settings.spread**2)) for team in season.teams]
-    mean, variance = np.array([*start, (0.0, 0.06)]).T.copy()
-    covariance, games = np.diag(variance), season.counts
-    means, variances = np.empty((2, days, len(mean)))
-    margin = np.where(np.isnan(season.margin), (season.outcome - 0.5) * 20, season.margin)
-    run_days(
-        mean, covariance, settings.drift**2, season.day[games] - season.days[0],
-        season.home[games], season.away[games], 1.0 * ~season.is_neutral[games], margin[games],
-        means, variances,
-    )  # fmt: skip
-    return means, variances, covariance
+class _Run(NamedTuple):
+    """A filtered season."""
+
+    season: Season
+    state: State
+    trace: Trace
+    slope_evidence: Floats  # by day: the slope's score and information
 
 
 def fit(inputs: Inputs, settings: Parameters) -> Fit:
-    carried: dict[str, tuple[float, float]] = {}
-    for past in inputs.earlier[-2:]:
-        means, variances, _ = _run(past, carried, settings, len(past.days))
-        mean = settings.carry_over * means[-1]
-        variance = settings.carry_over**2 * variances[-1] + settings.off_season**2
-        played = np.flatnonzero(past.has_played[-1])
-        carried = {past.teams[i].lineage: (mean[i], variance[i]) for i in played}
-    season, known = inputs.season, inputs.season.is_known
-    means, variances, _ = _run(season, carried, settings, len(season.days))
-    centre = (means[:, :-1] * known).sum(axis=1) / np.maximum(known.sum(axis=1), 1)
+    season, known, last = inputs.season, inputs.season.is_known, None
+    for past in inputs.earlier[-SEASONS_BACK:]:
+        last = _run(past, past.has_played, last, settings)
+    _, _, trace, evidence = _run(season, known, last, settings)
+    # One figure serves every snapshot, so it may rest only on what the eve knew.
+    drift_variance = float(settings.drift * trace.noise[0]) ** 2
+    idle_drift = drift_variance * _idle_days(season)
+    variance = np.maximum(trace.variance, 0) * trace.noise[:, None] ** 2 + idle_drift[:, None]
+    centre = (trace.rating * known).sum(axis=1) / np.maximum(known.sum(axis=1), 1)
 
     def covariance(day: int) -> Floats:
-        full = _run(season, carried, settings, day + 1)[2][:-1, :-1]
-        masked: Floats = full * np.outer(known[day], known[day]) * settings.noise**2
-        return masked
+        day = range(len(known))[day]
+        state, _ = _filter(season, known[: day + 1], last, settings)
+        joint = _centred(state.covariance[:-1, :-1] * trace.noise[day] ** 2, known[day] * 1.0)
+        return joint + np.diag(idle_drift[day] * known[day])
 
-    each_day = np.ones(len(season.days))
     return Fit(
-        rating=np.where(known, means[:, :-1] - centre[:, None], np.nan),
-        home_advantage=means[:, -1],
-        is_regularized=np.zeros(len(season.days), np.bool_),
-        points_per_unit=each_day,
-        logit_per_unit=each_day * 1.7 / settings.noise,
-        std_error=np.where(known, np.sqrt(variances[:, :-1]) * settings.noise, np.nan),
+        rating=np.where(known, trace.rating - centre[:, None], np.nan),
+        home_advantage=trace.home_advantage,
+        is_regularized=np.zeros(len(known), np.bool_),
+        points_per_unit=np.ones(len(known)),
+        logit_per_unit=_recalibrated(evidence, settings) / trace.noise,
+        std_error=np.where(known, np.sqrt(variance), np.nan),
         covariance=covariance,
-        drift_variance=(settings.drift * settings.noise) ** 2,
+        drift_variance=drift_variance,
+        game_shift=trace.shift,
     )
 
 
 def memory(inputs: Inputs, settings: Parameters) -> bytes:
-    past = [s.result_digests[-1] + s.roster_digest for s in inputs.earlier[-2:]]
-    return digest(*past, inputs.season.roster_digest)
+    return digest(*map(_past_digest, inputs.earlier[-SEASONS_BACK:]), inputs.season.roster_digest)
 
 
-MODEL = Model("dynamic", "points", 1, Parameters, fit, memory, caution=np.pi / 8)
+def _past_digest(season: Season) -> bytes:
+    """Not its `roster_digest`, which may reach back a further season."""
+    moved = (f"{team.code}\0{team.franchise}".encode() for team in season.teams if team.franchise)
+    return digest(season.result_digests[-1], *moved)
+
+
+def _run(season: Season, is_known: Bools, last: _Run | None, settings: Parameters) -> _Run:
+    state, trace = _filter(season, is_known, last, settings)
+    evidence = _slope_evidence(season, trace.lead, settings)
+    if last:
+        evidence += settings.evidence_carry_over * last.slope_evidence[-1]
+    return _Run(season, state, trace, evidence)
+
+
+def _filter(
+    season: Season, is_known: Bools, last: _Run | None, settings: Parameters
+) -> tuple[State, Trace]:
+    """Learn from the results of as many days as `is_known` has, and forecast every game."""
+    days, row = len(is_known), np.maximum(season.day - season.days[0], 1)
+    is_used = season.counts & (row < days)
+    shift, stretch = situations(season, settings.situation)
+    results = (np.where(is_used, values, np.nan) for values in (season.outcome, season.margin))
+    games = Games(row, season.home, season.away, 1.0 - season.is_neutral, stretch, shift, *results)
+    rates = Rates(
+        *map(float, (settings.drift**2, settings.home_drift**2, settings.home)),
+        *map(float, (settings.form_gain, settings.form_decay, settings.court_gain)),
+        float(settings.outlier),
+    )
+    state = _carried_state(season, last, settings) if last else _fresh_state(season, settings)
+    by_team = np.empty((2, days, len(season.teams)))
+    trace = Trace(*by_team, *np.empty((2, days)), *np.empty((2, len(row))))
+    run_filter(games, rates, is_known, state, trace)
+    return state, trace
+
+
+def _fresh_state(season: Season, settings: Parameters) -> State:
+    teams = len(season.teams)
+    variance = np.append(np.full(teams, settings.spread**2), settings.home_spread**2)
+    noise = settings.noise_games * np.array([settings.noise**2, 1.0])
+    return State(np.zeros(teams + 1), np.diag(variance), np.zeros(teams), np.zeros(teams), noise)
+
+
+def _carried_state(season: Season, last: _Run, settings: Parameters) -> State:
+    """Regulars regress toward the league's mean, and teams seldom seen toward a newcomer's."""
+    games = last.season.games_played[-1]
+    places = {last.season.teams[i].lineage: i for i in np.flatnonzero(games)}
+    place = np.array([places.get(team.lineage, -1) for team in season.teams])
+    is_back = place >= 0
+    full_schedule = np.average(games, weights=games)
+    strangeness = 1 - is_back * np.minimum(2 * games[place] / full_schedule, 1)
+    strength = last.trace.rating[-1] - np.average(last.trace.rating[-1], weights=games)
+    usual = strangeness * settings.newcomer * last.trace.noise[-1]
+    mean = usual + is_back * settings.carry_over * (strength[place] - usual)
+    kept = settings.carry_over**2 * last.trace.variance[-1, place] + settings.off_season**2
+    variance = np.where(is_back, kept, settings.spread**2 / 2)
+    home_variance = last.state.covariance[-1, -1] + 150 * settings.home_drift**2
+    covariance = np.diag(np.append(variance, home_variance))
+    # Newcomers share a level, so the first few to play say what to expect of the rest.
+    covariance[:-1, :-1] += np.outer(strangeness, strangeness) * settings.spread**2 / 2
+    return State(
+        mean=np.append(mean, last.state.mean[-1]),
+        covariance=covariance,
+        form=np.zeros(len(place)),
+        court=is_back * settings.court_carry_over * last.state.court[place],
+        noise=last.state.noise * max(settings.evidence_carry_over, 1e-6),
+    )
+
+
+def _slope_evidence(season: Season, lead: Floats, settings: Parameters) -> Floats:
+    """By day: the score and information of a factor on the log-odds, at 1, over the games so far."""
+    log_odds = settings.slope * lead[season.counts]
+    chance = (1 + np.tanh(log_odds / 2)) / 2
+    terms = np.zeros((len(log_odds) + 1, 2))
+    terms[1:, 0] = log_odds * (season.outcome[season.counts] - chance)
+    terms[1:, 1] = log_odds**2 * chance * (1 - chance)
+    return terms.cumsum(axis=0)[np.searchsorted(season.day[season.counts], season.days, "right")]
+
+
+def _recalibrated(evidence: Floats, settings: Parameters) -> Floats:
+    """One Newton step from the configured slope toward the one that past forecasts deserved."""
+    score, information = evidence.T * settings.slope_spread**2
+    slope: Floats = settings.slope * np.clip(1 + score / (1 + information), 0.25, 2)
+    return slope
+
+
+def _idle_days(season: Season) -> Floats:
+    """By day: the days since the last result, whose drift the filter has yet to add."""
+    result_days = np.append(season.days[0], season.day[season.counts])
+    latest = result_days[np.searchsorted(result_days, season.days, "right") - 1]
+    return (season.days - latest).astype(np.float64)
+
+
+def _centred(covariance: Floats, is_known: Floats) -> Floats:
+    """The covariance of the known teams' departures from their mean."""
+    weights = is_known / max(is_known.sum(), 1)
+    with_mean = covariance @ weights
+    centred = covariance - with_mean - with_mean[:, None] + weights @ with_mean
+    masked: Floats = centred * np.outer(is_known, is_known)
+    return masked
+
+
+MODEL = Model("dynamic", "points", 2, Parameters, fit, memory, caution=math.pi / 8)

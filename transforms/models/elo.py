@@ -14,6 +14,7 @@ from msgspec import Meta, Struct
 
 from transforms.arrays import Floats, Ints, compiled
 from transforms.models.interface import Fit, Inputs, Model
+from transforms.models.scale import Scale, points_per_unit
 from transforms.season import Season, digest
 
 LOGIT_PER_POINT = math.log(10) / 400
@@ -32,7 +33,7 @@ class Parameters(Struct, frozen=True, forbid_unknown_fields=True):
     expansion: float
     usual_margin: Annotated[float, Meta(gt=0)]  # stands in where only the winner is known
     rescale_margins: bool  # stretch another sport's margins so that they average `usual_margin`
-    points_per_unit: Annotated[float, Meta(gt=0)]
+    points: Scale
 
 
 def fit(inputs: Inputs, settings: Parameters) -> Fit:
@@ -41,11 +42,13 @@ def fit(inputs: Inputs, settings: Parameters) -> Fit:
     known = season.is_known
     mean = (ratings * known).sum(axis=1) / np.maximum(known.sum(axis=1), 1)
     each_day = np.ones(len(season.days))
+    rating = np.where(known, ratings - mean[:, None], np.nan)
+    home_advantage = settings.home_edge * each_day
     return Fit(
-        rating=np.where(known, ratings - mean[:, None], np.nan),
-        home_advantage=settings.home_edge * each_day,
+        rating=rating,
+        home_advantage=home_advantage,
         is_regularized=np.zeros(len(season.days), np.bool_),
-        points_per_unit=settings.points_per_unit * each_day,
+        points_per_unit=points_per_unit(season, rating, home_advantage, settings.points),
         logit_per_unit=LOGIT_PER_POINT * each_day,
     )
 

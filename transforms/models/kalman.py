@@ -1,39 +1,195 @@
-"""A Kalman filter over one season's margins, with variances as shares of one game's noise."""
+"""A Kalman filter over one season's games, which learns the size of the noise as it goes.
+
+Means are in points, but variances are in units of one game's noise variance, so the gains do
+not depend on a sport's scoring. The state is each team's strength, then the home advantage.
+"""
+
+import math
+from typing import NamedTuple
 
 import numpy as np
 
-from transforms.arrays import Floats, Ints, compiled
+from transforms.arrays import Bools, Floats, Ints, compiled
+
+# The log-odds of a lead of one standard deviation, where the logistic curve is nearest the normal.
+LOGIT_PER_SD = 1.7
+# A result with no margin is this much noisier than one with: the variance ratio of a sign test.
+WINNER_ONLY_VARIANCE = math.pi / 2
+# The covariance is updated once for up to this many games, as one matrix product.
+BLOCK = 64
+
+
+class Games(NamedTuple):
+    """Every game, in order of day."""
+
+    row: Ints  # days since the eve
+    home: Ints
+    away: Ints
+    venue: Floats  # 1, or 0 on a neutral floor
+    stretch: Floats  # how much of the gap in strength shows in this game
+    situation: Floats  # rest and the like, for the home side, in noise units
+    outcome: Floats  # NaN for a game that is only forecast
+    margin: Floats
+
+
+class Rates(NamedTuple):
+    drift_variance: float
+    home_drift_variance: float
+    usual_home: float  # in noise units; the state holds the departure from it
+    form_gain: float
+    form_decay: float
+    court_gain: float
+    outlier: float
+
+
+class State(NamedTuple):
+    """Changed in place."""
+
+    mean: Floats
+    covariance: Floats
+    form: Floats  # by team: a fading share of its recent surprises
+    court: Floats  # by team: a share of the surprises on its own floor
+    noise: Floats  # a sum of squared surprises, and their count
+
+
+class Trace(NamedTuple):
+    """Filled in by the filter."""
+
+    rating: Floats  # by day and team, not centred
+    variance: Floats  # by day and team, of the centred rating
+    home_advantage: Floats  # by day
+    noise: Floats  # by day, as a standard deviation in points
+    shift: Floats  # by game: what its forecast adds to the ratings and the home advantage
+    lead: Floats  # by game: the forecast margin, in standard deviations of its error
 
 
 @compiled()
-def run_days(
-    mean: Floats,
-    covariance: Floats,
-    drift: float,
-    row: Ints,
-    home: Ints,
-    away: Ints,
-    at_home: Floats,
-    margin: Floats,
-    means: Floats,
-    variances: Floats,
+def run_filter(games: Games, rates: Rates, is_known: Bools, state: State, trace: Trace) -> None:
+    """Forecast each day's games from the day before, then learn from them all together."""
+    size, count = len(state.mean), len(games.row)
+    targets, gains, product = np.empty(count), np.empty((BLOCK, size)), np.empty((size, size))
+    start = last_result = 0
+    for day in range(max(len(is_known), games.row[-1] + 1 if count else 0)):
+        end, has_result = start, False
+        while end < count and games.row[end] == day:
+            has_result |= not math.isnan(games.outcome[end])
+            end += 1
+        for team in range(size - 1):
+            state.form[team] *= rates.form_decay
+        if has_result:
+            for team in range(size - 1):
+                state.covariance[team, team] += (day - last_result) * rates.drift_variance
+            state.covariance[-1, -1] += (day - last_result) * rates.home_drift_variance
+            last_result = day
+        _forecast(games, start, end, rates, state, trace, targets)
+        if has_result:
+            for first in range(start, end, BLOCK):
+                _update(games, first, min(first + BLOCK, end), state, targets, gains, product)
+        if day < len(is_known):
+            _record(day, is_known, rates, state, trace)
+        start = end
+
+
+@compiled(inline="always")
+def _gap(values: Floats, games: Games, game: int) -> float:
+    """The part of a game's margin that a state-shaped vector accounts for."""
+    gap: float = games.stretch[game] * (values[games.home[game]] - values[games.away[game]])
+    gap += games.venue[game] * values[-1]
+    return gap
+
+
+@compiled()
+def _forecast(
+    games: Games, start: int, end: int, rates: Rates, state: State, trace: Trace, targets: Floats
 ) -> None:
-    size, game = len(mean), 0
-    column = np.empty(size)
-    for day in range(len(means)):
-        for i in range(size - 1):
-            covariance[i, i] += drift
-        while game < len(row) and row[game] == day:
-            h, a = home[game], away[game]
-            for i in range(size):
-                column[i] = covariance[h, i] - covariance[a, i] + at_home[game] * covariance[-1, i]
-            total = 1 + column[h] - column[a] + at_home[game] * column[-1]
-            error = margin[game] - mean[h] + mean[a] - at_home[game] * mean[-1]
-            for i in range(size):
-                gain = column[i] / total
-                mean[i] += gain * error
-                for j in range(size):
-                    covariance[i, j] -= gain * column[j]
-            game += 1
+    """Forecast one day's games, and set the value that each result gives for its `_gap`.
+
+    Everything that is not linear happens here, from the day before's state, so that the order
+    of a day's games cannot matter.
+    """
+    mean, covariance, noise = state.mean, state.covariance, state.noise
+    before = math.sqrt(noise[0] / noise[1])
+    # Once the scale is settled, one freak or mistyped score must not move it far.
+    largest_square = (6 * before) ** 2 if noise[1] > 30 else math.inf
+    for game in range(start, end):
+        home, away, venue = games.home[game], games.away[game], games.venue[game]
+        shift = before * games.situation[game] + venue * state.court[home]
+        shift += state.form[home] - state.form[away]
+        trace.shift[game] = shift + (games.stretch[game] - 1) * (mean[home] - mean[away])
+        expected = _gap(mean, games, game) + shift + venue * rates.usual_home * before
+        variance = 1 + covariance[home, home] + covariance[away, away] - 2 * covariance[home, away]
+        trace.lead[game] = expected / (before * math.sqrt(variance))
+        targets[game] = games.margin[game] - expected
+        if not math.isnan(games.margin[game]):
+            noise[0] += min(targets[game] ** 2 / variance, largest_square)
+            noise[1] += 1
+    after = math.sqrt(noise[0] / noise[1])
+    for game in range(start, end):
+        if math.isnan(games.outcome[game]):
+            continue
+        if math.isnan(games.margin[game]):
+            miss = games.outcome[game] - 1 / (1 + math.exp(-LOGIT_PER_SD * trace.lead[game]))
+            surprise = WINNER_ONLY_VARIANCE * LOGIT_PER_SD * after * miss
+        else:
+            surprise = rates.outlier * after * math.tanh(targets[game] / (rates.outlier * after))
+        targets[game] = _gap(mean, games, game) + surprise
+        state.form[games.home[game]] += rates.form_gain * surprise
+        state.form[games.away[game]] -= rates.form_gain * surprise
+        state.court[games.home[game]] += rates.court_gain * games.venue[game] * surprise
+
+
+@compiled()
+def _update(
+    games: Games,
+    start: int,
+    end: int,
+    state: State,
+    targets: Floats,
+    gains: Floats,
+    product: Floats,
+) -> None:
+    """The linear update for a block of games: covariance −= gainsᵀ · gains."""
+    mean, covariance, size, used = state.mean, state.covariance, len(state.mean), 0
+    for game in range(start, end):
+        if math.isnan(games.outcome[game]):
+            continue
+        gain, home, away = gains[used], games.home[game], games.away[game]
+        stretch, venue = games.stretch[game], games.venue[game]
         for i in range(size):
-            means[day, i], variances[day, i] = mean[i], covariance[i, i]
+            gain[i] = stretch * (covariance[home, i] - covariance[away, i])
+            gain[i] += venue * covariance[size - 1, i]
+        for earlier in range(used):
+            overlap = _gap(gains[earlier], games, game)
+            for i in range(size):
+                gain[i] -= overlap * gains[earlier, i]
+        noise = WINNER_ONLY_VARIANCE if math.isnan(games.margin[game]) else 1.0
+        precision = 1 / math.sqrt(noise + _gap(gain, games, game))
+        error = (targets[game] - _gap(mean, games, game)) * precision
+        for i in range(size):
+            gain[i] *= precision
+            mean[i] += gain[i] * error
+        used += 1
+    if used:
+        np.dot(gains[:used].T, gains[:used], product)
+        for i in range(size):
+            for j in range(size):
+                covariance[i, j] -= product[i, j]
+
+
+@compiled()
+def _record(day: int, is_known: Bools, rates: Rates, state: State, trace: Trace) -> None:
+    teams, known = is_known.shape[1], 0
+    with_known, total = np.zeros(teams), 0.0
+    for i in range(teams):
+        if is_known[day, i]:
+            known += 1
+            for j in range(teams):
+                with_known[j] += state.covariance[i, j]
+    for i in range(teams):
+        total += with_known[i] * is_known[day, i]
+    for i in range(teams):
+        trace.rating[day, i] = state.mean[i]
+        centring = (total / known - 2 * with_known[i]) / known
+        trace.variance[day, i] = state.covariance[i, i] + centring
+    trace.noise[day] = math.sqrt(state.noise[0] / state.noise[1])
+    trace.home_advantage[day] = state.mean[-1] + rates.usual_home * trace.noise[day]
