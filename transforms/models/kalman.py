@@ -98,6 +98,11 @@ def _gap(values: Floats, games: Games, game: int) -> float:
     return gap
 
 
+@compiled(inline="always")
+def _error_variance(covariance: Floats, home: int, away: int) -> float:
+    return float(1 + covariance[home, home] + covariance[away, away] - 2 * covariance[home, away])
+
+
 @compiled()
 def _forecast(
     games: Games, start: int, end: int, rates: Rates, state: State, trace: Trace, targets: Floats
@@ -117,7 +122,7 @@ def _forecast(
         shift += state.form[home] - state.form[away]
         trace.shift[game] = shift + (games.stretch[game] - 1) * (mean[home] - mean[away])
         expected = _gap(mean, games, game) + shift + venue * rates.usual_home * before
-        variance = 1 + covariance[home, home] + covariance[away, away] - 2 * covariance[home, away]
+        variance = _error_variance(covariance, home, away)
         trace.lead[game] = expected / (before * math.sqrt(variance))
         targets[game] = games.margin[game] - expected
         if not math.isnan(games.margin[game]):
@@ -127,15 +132,20 @@ def _forecast(
     for game in range(start, end):
         if math.isnan(games.outcome[game]):
             continue
+        home, away = games.home[game], games.away[game]
+        variance = _error_variance(covariance, home, away)
+        usual_error = after * math.sqrt(variance)
         if math.isnan(games.margin[game]):
             miss = games.outcome[game] - 1 / (1 + math.exp(-LOGIT_PER_SD * trace.lead[game]))
-            surprise = WINNER_ONLY_VARIANCE * LOGIT_PER_SD * after * miss
+            surprise = WINNER_ONLY_VARIANCE * LOGIT_PER_SD * usual_error * miss
         else:
-            surprise = rates.outlier * after * math.tanh(targets[game] / (rates.outlier * after))
+            limit = rates.outlier * usual_error
+            surprise = limit * math.tanh(targets[game] / limit)
         targets[game] = _gap(mean, games, game) + surprise
-        state.form[games.home[game]] += rates.form_gain * surprise
-        state.form[games.away[game]] -= rates.form_gain * surprise
-        state.court[games.home[game]] += rates.court_gain * games.venue[game] * surprise
+        unexplained = surprise / variance  # the rest goes into the two strengths
+        state.form[home] += rates.form_gain * unexplained
+        state.form[away] -= rates.form_gain * unexplained
+        state.court[home] += rates.court_gain * games.venue[game] * unexplained
 
 
 @compiled()
