@@ -1,0 +1,36 @@
+"""What a user can say about a file, and how large a file may be."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from transforms.errors import InputError
+
+MOST_BYTES = 64_000_000
+MOST_UNPACKED_BYTES = 200_000_000
+MOST_ROWS = 1_000_000
+MOST_COLUMNS = 1_000
+MOST_CELLS = 10_000_000
+
+
+class ReadOptions(Struct, frozen=True, forbid_unknown_fields=True):
+    columns: dict[str, str] = {}  # our name -> their header, "#3" by position, "" to ignore
+    date_order: Literal["dmy", "mdy"] | None = None
+    allows_draws: bool | None = None
+    encoding: str | None = None
+    sheet: str | None = None
+    time_zone: str = "America/New_York"
+
+
+def require_at_most(limit: int, count: int, what: str) -> None:
+    if count > limit:
+        raise InputError(
+            f"it has more than {limit:,} {what}, which is the limit. "
+            "Remove what is not needed, or split it into several files."
+        )
+
+
+def require_shape(rows: int, columns: int) -> None:
+    require_at_most(MOST_ROWS, rows, "rows")
+    require_at_most(MOST_COLUMNS, columns, "columns")
+    require_at_most(MOST_CELLS, rows * columns, "cells")

@@ -1,0 +1,51 @@
+"""Bad rows. A frame's `problem` column keeps each row's first fault, until all are reported."""
+
+from collections.abc import Callable
+from typing import Any
+
+import polars as pl
+
+from transforms.errors import InputError, bulleted
+
+
+def shown(text: str) -> str:
+    return repr(text if len(text) <= 60 else f"{text[:57]}...")
+
+
+def flag(rows: pl.DataFrame, is_bad: pl.Expr, cause: str, *values: str | pl.Expr) -> pl.DataFrame:
+    """`values` fill the `{}` in the cause."""
+    if not rows.select(is_bad.any()).item():
+        return rows
+    message = pl.format(cause, *values) if values else pl.lit(cause)
+    return rows.with_columns(problem=pl.coalesce("problem", pl.when(is_bad).then(message)))
+
+
+def parse(
+    rows: pl.DataFrame, column: str, read: Callable[[str], Any], kind: type[pl.DataType]
+) -> pl.DataFrame:
+    """Replace a column's text by what `read` makes of it. Its ValueError is that row's problem."""
+    if column not in rows.columns:
+        return rows.with_columns(pl.lit(None, kind).alias(column))
+    texts = rows[column].drop_nulls().unique()
+    values, causes = [], {}
+    for text in texts.to_list():
+        try:
+            values.append(read(text))
+        except ValueError as error:
+            values.append(None)
+            causes[text] = str(error)
+    if causes:
+        cause = pl.col(column).replace_strict(causes, default=None)
+        rows = rows.with_columns(problem=pl.coalesce("problem", cause))
+    parsed = pl.Series(values, dtype=kind)
+    return rows.with_columns(pl.col(column).replace_strict(texts, parsed, default=None).cast(kind))
+
+
+def refuse_bad_rows(rows: pl.DataFrame) -> None:
+    lines = rows.select(pl.format("row {}: {}.", "row", "problem")).to_series().drop_nulls()
+    if len(lines):
+        count = "1 row is" if len(lines) == 1 else f"{len(lines):,} rows are"
+        raise InputError(
+            f"{count} bad, so nothing was loaded:{bulleted(lines.to_list())}\n"
+            "Correct or remove each one, then import the file again."
+        )

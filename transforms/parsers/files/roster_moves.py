@@ -1,0 +1,84 @@
+"""A user's file of players who changed teams between seasons."""
+
+import math
+import re
+from collections.abc import Callable, Iterable
+
+import polars as pl
+
+from transforms.errors import InputError
+from transforms.parsers.files import values
+from transforms.parsers.files.headers import Matches, Vocabulary, compounds
+from transforms.parsers.files.options import ReadOptions
+from transforms.parsers.files.problems import flag, parse, refuse_bad_rows, shown
+from transforms.parsers.files.table import Section, find_sections, naming, read_grids
+from transforms.schemas import ROSTER_MOVES, conform
+
+NAMES = {
+    "season": ("seasonyear", "year"),
+    "player": ("playername", "name"),
+    "from_team": ("from " + compounds("from old former previous prev last", "team tm club"),),
+    "to_team": ("to " + compounds("to new next", "team tm club"),),
+    "value": ("playervalue", "rpm realplusminus rating impact"),
+}
+_TEAMS = ("from_team", "to_team")
+
+
+def read_roster_moves(content: bytes, name: str, options: ReadOptions) -> pl.DataFrame:
+    with naming(name):
+        vocabulary = Vocabulary.of(NAMES, options.columns)
+        sections = find_sections(read_grids(content, options, vocabulary), vocabulary, _lacks)
+        rows = pl.concat(map(_cells, sections)).filter(_is_move())
+        if rows.is_empty():
+            raise InputError("it has a header but no moves. Check that this is the right file.")
+        rows = parse(rows, "season", values.season, pl.Int32)
+        rows = parse(rows, "value", _value_reader(rows["value"].unique()), pl.Float64)
+        for column in _TEAMS:
+            rows = parse(rows, column, _team, pl.String)
+        rows = flag(rows, pl.col("season").is_null(), "the season is missing")
+        rows = flag(rows, pl.col("player") == "", "the player is missing")
+        rows = flag(rows, pl.all_horizontal(pl.col(*_TEAMS).is_null()), "both teams are missing")
+        refuse_bad_rows(rows)
+        return conform(rows, ROSTER_MOVES)
+
+
+def _lacks(matches: Matches) -> list[str]:
+    return [name for name in NAMES if name not in matches]
+
+
+def _cells(section: Section) -> pl.DataFrame:
+    cells = pl.DataFrame({name: section.column(name) for name in NAMES})
+    return cells.with_columns(row=section.numbers, problem=section.ragged())
+
+
+def _is_move() -> pl.Expr:
+    """Titles, units, repeated headers and totals are not moves. A faulty move still is."""
+    has_season, has_value = (pl.col(name).str.contains(r"\d") for name in ("season", "value"))
+    has_player = pl.col("player") != ""
+    has_team = pl.any_horizontal(pl.col(*_TEAMS) != "")
+    is_total = pl.col("player").str.contains(r"(?i)^(grand )?(totals?|sum|average)\b")
+    return (has_team & (has_season | has_value)) | (has_player & has_season & has_value & ~is_total)
+
+
+def _team(text: str) -> str | None:
+    return None if values.is_blank(text) else text
+
+
+def _value_reader(texts: Iterable[str]) -> Callable[[str], float]:
+    """One decimal mark holds for a whole file, as shown by the numbers that leave no doubt."""
+    in_doubt = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}").fullmatch
+    clear = (text for text in map(values.plain, texts) if not in_doubt(text))
+    marks = {last[1] for text in clear if (last := re.search(r"([.,])\d+(e.*)?$", text))}
+
+    def read(text: str) -> float:
+        digits = re.sub(r"^\((.*)\)$", r"-\1", values.plain(text)).replace("–", "-")
+        if in_doubt(digits) and "," in digits and len(marks) != 1:
+            raise ValueError(f"the comma in {shown(text)} could mark decimals or thousands")
+        grouping = "." if marks == {","} else "," if marks == {"."} else ""
+        digits = re.sub(rf"(?<=\d)[ '’{grouping}](?=\d{{3}}(?!\d))", "", digits)
+        value = values.number(digits.replace(",", "."))
+        if value is None or not math.isfinite(value):
+            raise ValueError(f"the value {shown(text)} is not a number")
+        return value
+
+    return read

@@ -1,0 +1,185 @@
+"""The schedule files that sportsdataverse derives from ESPN."""
+
+from datetime import timedelta
+
+import polars as pl
+
+from transforms.errors import InputError
+from transforms.league import League
+from transforms.names import fold
+from transforms.parsers.files.parquet import read_parquet
+from transforms.schemas import LISTING, conform
+
+_SIDES = ("home", "away")
+_REQUIRED = (
+    *("game_id", "season_type", "status_type_name", "neutral_site"),
+    *(f"{s}_{part}" for s in _SIDES for part in ("id", "abbreviation", "display_name", "score")),
+)
+_OPTIONAL = (
+    *("season", "date", "game_date", "type_abbreviation", "notes_headline", "venue_full_name"),
+    *(f"{side}_location" for side in _SIDES),
+)
+_STAGES = {2: "regular", 3: "playoff", 5: "play_in"}  # 1 is the preseason
+_CUP_FINAL_NOTE = r"(?i)(cup|in-season tournament)\W+(championship|final)\b"
+_CALLED_OFF = r"POSTPONED|CANCEL|FORFEIT|ABANDONED|UNCONTESTED"
+_PLACEHOLDER = r"(?i)^(tb[ad]\b.*)?$"
+# A game that is still unplayed this long before the latest result never will be.
+_STALE_AFTER = timedelta(days=7)
+# Beyond both of these, unusable results mean that the layout has changed.
+_MOST_JUNK_ROWS, _MOST_JUNK_SHARE = 5, 0.05
+# A side that the config lacks is a new franchise, not a guest, if it has a schedule this full.
+_FRANCHISE_SHARE = 0.5
+
+_day, _is_final = pl.col("game_date"), pl.col("is_final")
+
+
+def parse_schedule(content: bytes, league: League, season: int) -> pl.DataFrame:
+    try:
+        rows = _typed(_text_columns(content), league)
+        _require_season(rows, season)
+        rows = _once_each(_usable(rows.filter(_is_wanted())))
+        rows = _league_games(rows, league) if league.teams else _school_games(rows)
+    except InputError as error:
+        raise InputError(f"the {season} schedule from sportsdataverse: {error}") from None
+    listing = rows.with_columns(
+        *(pl.when(_is_final).then(f"{side}_score").name.keep() for side in _SIDES),
+        *(pl.col(f"{side}_display_name").alias(f"{side}_name") for side in _SIDES if league.teams),
+        season=season,
+        stage=_stage(league),
+        has_margin=True,
+        note=pl.col("notes_headline").replace("", None),
+        arena=pl.col("venue_full_name").replace("", None),
+    )
+    return conform(listing.sort("game_date", "date", "game_id"), LISTING)
+
+
+def _text_columns(content: bytes) -> pl.DataFrame:
+    """Everything as text first, because the columns' types differ between seasons."""
+    table = read_parquet(content, (*_REQUIRED, *_OPTIONAL))
+    missing = [name for name in _REQUIRED if name not in table.columns]
+    if {"date", "game_date"}.isdisjoint(table.columns):
+        missing.append("game_date")
+    if missing:
+        raise InputError(f"it lacks the columns {', '.join(missing)}. Try another --source.")
+    if table.is_empty():
+        raise InputError("it has no rows. Try again later.")
+    text = conform(table, pl.Schema(dict.fromkeys((*_REQUIRED, *_OPTIONAL), pl.String())))
+    return text.select(pl.all().str.strip_chars().fill_null("")).with_row_index("row", offset=1)
+
+
+def _typed(rows: pl.DataFrame, league: League) -> pl.DataFrame:
+    numbers = pl.col("game_id", "season", "season_type", "^(home|away)_(id|score)$")
+    utc = pl.col("date").str.replace("T", " ").str.head(16)
+    start = utc.str.to_datetime("%Y-%m-%d %H:%M", time_zone="UTC", strict=False)
+    return rows.with_columns(
+        numbers.cast(pl.Float64, strict=False).cast(pl.Int64, strict=False),
+        game_date=pl.coalesce(
+            _day.str.head(10).str.to_date("%Y-%m-%d", strict=False),
+            start.dt.convert_time_zone(league.time_zone).dt.date(),
+        ),
+        is_final=pl.col("status_type_name") == "STATUS_FINAL",
+        is_neutral=pl.col("neutral_site").str.to_lowercase().is_in(["true", "t", "1", "1.0"]),
+    )
+
+
+def _require_season(rows: pl.DataFrame, season: int) -> None:
+    named = rows["season"].drop_nulls()
+    if len(named) and season not in named:
+        raise InputError(f"it holds season {named[0]} instead. Try again later.")
+    for column in ("season_type", "game_date", "home_id", "away_id"):
+        if rows[column].is_null().all():
+            raise InputError(f"its {column} column is unreadable. Try another --source.")
+
+
+def _is_wanted() -> pl.Expr:
+    is_team = (
+        (pl.col(f"{side}_id") > 0) & ~pl.col(f"{side}_display_name").str.contains(_PLACEHOLDER)
+        for side in _SIDES
+    )
+    return pl.all_horizontal(
+        *is_team,
+        pl.col("season_type").is_in(list(_STAGES)),
+        ~pl.col("type_abbreviation").is_in(["ALLSTAR", "EXH"]),
+        ~pl.col("status_type_name").str.contains(_CALLED_OFF),
+    )
+
+
+def _usable(rows: pl.DataFrame) -> pl.DataFrame:
+    scores = pl.col("home_score", "away_score")
+    is_result = pl.all_horizontal(scores.is_between(0, 300)) & (
+        pl.col("home_score") != pl.col("away_score")
+    )
+    usable = rows.filter(
+        _day.is_not_null(), pl.col("home_id") != pl.col("away_id"), ~_is_final | is_result
+    )
+    junk = len(rows) - len(usable)
+    if junk > max(_MOST_JUNK_ROWS, _MOST_JUNK_SHARE * len(rows)) or (junk and usable.is_empty()):
+        raise InputError(
+            f"{junk:,} of its {len(rows):,} games have no usable date, teams or final score. "
+            "Try again later, or try another --source."
+        )
+    return usable
+
+
+def _once_each(rows: pl.DataFrame) -> pl.DataFrame:
+    """A game can repeat under its own id or a second one. Its result outlasts its fixture."""
+    rows = rows.sort("is_final", "game_date", "row")
+    rows = rows.filter(pl.col("game_id").is_last_distinct() | pl.col("game_id").is_null())
+    ids, scores = pl.col("home_id", "away_id"), pl.col("home_score", "away_score")
+    meeting = [_day, pl.min_horizontal(ids).alias("low"), pl.max_horizontal(ids).alias("high")]
+    result = [pl.min_horizontal(scores).alias("lost"), pl.max_horizontal(scores).alias("won")]
+    return rows.filter(
+        pl.when(_is_final)
+        .then(pl.struct(*meeting, *result).is_last_distinct())
+        .otherwise(pl.struct(meeting).is_last_distinct())
+    )
+
+
+def _appearances(rows: pl.DataFrame) -> pl.DataFrame:
+    """Each team once, by id, under its latest names and with its count of games."""
+    parts = ("id", "abbreviation", "display_name", "location")
+    sides = (rows.select(_day, **{part: f"{side}_{part}" for part in parts}) for side in _SIDES)
+    latest = pl.concat(sides).sort("game_date", maintain_order=True).group_by("id")
+    return latest.agg(pl.col(parts[1:]).last(), games=pl.len())
+
+
+def _league_games(rows: pl.DataFrame, league: League) -> pl.DataFrame:
+    teams = _appearances(rows)
+    spellings = {fold(s) for team in league.teams for s in (team.code, team.name, *team.aliases)}
+    is_listed = pl.col("abbreviation", "display_name").str.to_lowercase().is_in(list(spellings))
+    is_regular = pl.col("games") >= (_FRANCHISE_SHARE * pl.col("games").max()).clip(10)
+    members = teams.filter(pl.any_horizontal(is_listed) | is_regular)["id"].implode()
+    return rows.filter(pl.col(f"{side}_id").is_in(members) for side in _SIDES).with_columns(
+        pl.col(f"{side}_abbreviation")
+        .replace("", None)
+        .fill_null(pl.col(f"{side}_display_name"))
+        .alias(side)
+        for side in _SIDES
+    )
+
+
+def _school_games(rows: pl.DataFrame) -> pl.DataFrame:
+    """Of schools that share a name, the oldest id keeps it: Division I's ids are the low ones."""
+    name = pl.col("name")
+    teams = _appearances(rows).with_columns(
+        name=pl.col("location").replace("", None).fill_null(pl.col("display_name"))
+    )
+    is_first = pl.col("id") == pl.col("id").min().over(name.str.to_lowercase())
+    teams = teams.select(
+        "id", pl.when(is_first).then(name).otherwise(pl.format("{} ({})", name, "id"))
+    )
+    is_stale = ~_is_final & (_day < _day.filter(_is_final).max() - _STALE_AFTER)
+    return rows.filter(~is_stale.fill_null(False)).with_columns(
+        pl.col(f"{side}_id").replace_strict(*teams, return_dtype=pl.String).alias(column)
+        for side in _SIDES
+        for column in (side, f"{side}_name")
+    )
+
+
+def _stage(league: League) -> pl.Expr:
+    stage = pl.col("season_type").replace_strict(_STAGES, default=None, return_dtype=pl.String)
+    if not league.teams:  # college's November cups count like any other game
+        return stage
+    note = pl.col("notes_headline")
+    is_cup_final = (pl.col("type_abbreviation") == "CC") | note.str.contains(_CUP_FINAL_NOTE)
+    return pl.when(is_cup_final & (stage == "regular")).then(pl.lit("cup_final")).otherwise(stage)
