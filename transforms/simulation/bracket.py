@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from operator import countOf
 from typing import NamedTuple
 
 import numpy as np
@@ -43,7 +44,7 @@ class Series:
     host: int | None = None  # of the first game, where that was played on a home floor
 
     def wins(self, team: int) -> int:
-        return sum(winner == team for winner in self.winners.values())
+        return countOf(self.winners.values(), team)
 
     def winner(self, match: Match, first: int, second: int) -> int | None:
         if self.wins(second) >= match.wins_needed:
@@ -89,26 +90,25 @@ def lay_out(field: Field) -> list[Match]:
     return matches
 
 
-def postseason_games(season: Season) -> Bools:
-    return np.equal(season.stage, PLAY_IN) | np.equal(season.stage, PLAYOFF)
-
-
 def gather_series(field: Field, day: int, assume: Mapping[int, bool]) -> dict[Pairing, Series]:
     """Results through a day, and assumed ones after it, in the order that the series began."""
     season, found = field.season, dict[Pairing, Series]()
     listed: dict[Pairing, int] = {}
-    for game in np.flatnonzero(postseason_games(season)).tolist():
-        home, away = (int(side[game]) for side in field.sides)
-        pairing = int(season.stage[game]), frozenset((home, away))
-        is_real = season.is_played[game] and season.day[game] <= day
-        if not is_real and season.day[game] <= day:
-            continue  # put off, or never needed
+    is_real = season.is_played & (season.outcome != 0.5) & (season.day <= day)
+    # An earlier game with no winner was put off, replayed or never needed.
+    is_listed = (is_real | (season.day > day)) if assume else is_real
+    games = np.flatnonzero(is_listed & ((season.stage == PLAY_IN) | (season.stage == PLAYOFF)))
+    columns = (column[games].tolist() for column in (season.stage, *field.sides, season.outcome))
+    for game, stage, home, away, outcome in zip(games.tolist(), *columns, strict=True):
+        pairing = stage, frozenset((home, away))
         number = listed[pairing] = listed.get(pairing, -1) + 1
-        if is_real or game in assume:
-            host = home if is_real and not season.is_neutral[game] else None
-            home_wins = season.outcome[game] == 1 if is_real else assume[game]
-            series = found.setdefault(pairing, Series({}, host))
-            series.winners[number] = home if home_wins else away
+        if not is_real[game] and game not in assume:
+            continue
+        if pairing not in found:
+            has_host = is_real[game] and not season.is_neutral[game]
+            found[pairing] = Series({}, home if has_host else None)
+        home_wins = outcome == 1 if is_real[game] else assume[game]
+        found[pairing].winners[number] = home if home_wins else away
     return found
 
 
@@ -145,7 +145,7 @@ def follow(
         may_hold[match.first] = either if winner is None else frozenset([winner])
         may_hold[match.second] = either - {winner}
     reach[-1], miss[-1] = _inside_and_out(may_hold, {matches[-1].first})
-    skips = np.delete(holders, list(sure_places), axis=0).any(axis=0)
+    skips = np.asarray(np.delete(holders, list(sure_places), axis=0).any(axis=0))
     return Outlook(series, is_set, list(unused), reach, miss, play_in, skips)
 
 
@@ -156,6 +156,6 @@ def _places(matches: Iterable[Match]) -> set[int]:
 def _inside_and_out(may_hold: list[frozenset[int]], places: set[int]) -> Bools:
     """By team: whether it may hold one of these places, and whether it may hold another."""
     found = np.zeros((2, len(may_hold)), np.bool_)
-    for place, teams in enumerate(may_hold):
-        found[int(place not in places), list(teams)] = True
+    for row, chosen in zip(found, (places, set(range(len(may_hold))) - places), strict=True):
+        row[list(frozenset[int]().union(*(may_hold[place] for place in chosen)))] = True
     return found

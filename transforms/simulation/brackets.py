@@ -43,13 +43,14 @@ def likeliest(simulator: Simulator) -> pl.DataFrame:
     situation, batch = simulator.situation, simulator.batch(0, LIKELY_RUNS)
     finish = simulator.finish(batch)
     order = np.argsort(np.argsort(finish.order, axis=0).mean(axis=1), kind="stable")
-    wins = finish.wins.mean(axis=1).round().astype(np.int16)
-    order, wins, share = (
-        values[:, None].repeat(LIKELY_RUNS, axis=1)
-        for values in (order, wins, finish.share.mean(axis=1))
+    finish = finish._replace(
+        order=order[:, None],
+        wins=finish.wins.mean(axis=1, keepdims=True).round().astype(np.int16),
+        share=finish.share.mean(axis=1, keepdims=True),
     )
-    finish = finish._replace(order=order, wins=wins, share=share)
-    matches = simulator.postseason(batch, finish).play(batch.postseason_draws, True)
+    matches = simulator.postseason(batch, finish).play(
+        batch.postseason_draws, follow_favourite=True
+    )
     rows = [
         _row(situation.field, finish, played, played.series) | {"is_set": is_set}
         for played, is_set in zip(matches, situation.outlook.is_set, strict=True)

@@ -9,15 +9,13 @@ from transforms.arrays import Ints, day_date
 from transforms.league import League
 from transforms.season import REGULAR, Season, digest
 from transforms.simulation.bracket import gather_series, lay_out
-from transforms.simulation.field import Field, rule_spans
+from transforms.simulation.field import MOST_SEEDED, Field, rule_spans
 from transforms.simulation.rules import rules_on
 from transforms.simulation.schedule import games_missing, listed_games
 from transforms.simulation.seating import by_record, seat
 
 # Raise it when the same inputs would give other odds.
 REVISION = 1
-# A batch of runs holds every pair of teams, so its memory grows with the square of this.
-MOST_TEAMS = 128
 
 
 def field_on(season: Season, league: League, day: int) -> Field | None:
@@ -83,8 +81,8 @@ def _unfit_teams(field: Field) -> str | None:
             f"No conference or division is known for {', '.join(field.unaligned[:5])}, so the "
             "teams cannot be seeded. Add them to `teams` in the league's config."
         )
-    if not 2 <= len(field) <= MOST_TEAMS:
-        return f"Odds need a league of 2 to {MOST_TEAMS} teams, and this one has {len(field):,}."
+    if not 2 <= len(field) <= MOST_SEEDED:
+        return f"Odds need a league of 2 to {MOST_SEEDED} teams, and this one has {len(field):,}."
     places, uneven = divmod(2 ** len(rules.rounds), len(conferences))
     needed = max([places, *(game.seeds[1] for game in rules.play_in)])
     if uneven or min(map(len, conferences)) < needed:

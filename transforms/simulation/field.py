@@ -16,6 +16,8 @@ from transforms.simulation.rules import Rules, formats_of
 Shorts = NDArray[np.int16]
 # Results are counted in halves of a win, so that a draw is a whole number too.
 WIN = 2
+# A table holds every pair of teams, so its memory grows with the square of this.
+MOST_SEEDED = 100
 
 
 class Table(NamedTuple):
@@ -46,7 +48,9 @@ class Field:
 
     @classmethod
     def of(cls, season: Season, rules: Rules, is_member: Bools) -> "Field":
-        members = sorted(np.flatnonzero(is_member), key=lambda i: _alignment(season, rules, i))
+        members = sorted(
+            np.flatnonzero(is_member).tolist(), key=lambda i: _alignment(season, rules, i)
+        )
         return cls(season, rules, np.array(members, np.int64))
 
     def __len__(self) -> int:

@@ -214,7 +214,7 @@ def game_stakes(
     simulator = _simulator(season, league, fit, day, seed, NOTHING)
     fixture = {game: i for i, game in enumerate(simulator.situation.fixtures.game.tolist())}
     regular = [game for game in games if game in fixture]
-    counted = tally_stakes(simulator, [fixture[game] for game in regular], runs) if regular else []
+    counted = tally_stakes(simulator, [fixture[game] for game in regular], runs)
     stakes = dict(zip(regular, counted, strict=True))
     for game in set(games) - set(regular):
         if season.stage[game] == PLAY_IN:

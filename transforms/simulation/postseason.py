@@ -1,7 +1,7 @@
 """Play the play-in and every series game by game, in many runs at once."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,26 +9,27 @@ from numpy.typing import NDArray
 from transforms.arrays import Bools, Floats, Ints
 from transforms.simulation.bracket import Match, Series
 from transforms.simulation.field import Shorts
+from transforms.simulation.luck import DRAW_RANGE, Draws, Singles
 from transforms.simulation.situation import Situation
 
-Singles = NDArray[np.float32]
-# A random number has 16 bits, which is a quarter of the cost and exact to 1 in 131,072.
-Draws = NDArray[np.uint16]
-DRAW_RANGE = 2**16
+_Number = TypeVar("_Number", bound=np.number)
 
 
 class Finish(NamedTuple):
-    """The end of the regular season, by run on the last axis."""
+    """The end of the regular season. The last axis is the run, or 1 long where all are alike."""
 
     order: Ints  # by place: the team
     wins: Shorts  # by team, in halves
-    total: Shorts  # by team: wins and losses, in halves; the same in every run
+    total: Shorts  # by team: wins and losses, in halves
     share: Floats
     beat: Shorts
 
 
 class Played(NamedTuple):
-    """One match, by run. `first` and `second` are the teams in its two places."""
+    """One match: `first` and `second` are the teams in its two places.
+
+    Arrays go by run, and have one entry where all runs are alike.
+    """
 
     match: Match
     series: Series  # the results that were given
@@ -46,13 +47,13 @@ class Postseason:
 
     def __init__(self, situation: Situation, finish: Finish, power: Singles, boost: float) -> None:
         self.situation, self.finish, self.power = situation, finish, power
-        self.boost = 1.0 if situation.field.rules.neutral_floor else boost
+        boost = 1.0 if situation.field.rules.neutral_floor else boost
+        self.boosts = np.array([1 / boost, boost], np.float32)
         self.runs = np.arange(power.shape[1])
 
     def play(self, draws: Draws, follow_favourite: bool = False) -> Iterator[Played]:
         """Each match in turn. With `follow_favourite`, its usual winner advances in every run."""
-        team = list(self.finish.order)
-        seed = [np.broadcast_to(number, self.runs.shape) for number in self.situation.field.seed]
+        team, seed = list(self.finish.order), list(self.situation.field.seed[:, None])
         for index, match in enumerate(self.situation.matches):
             own, draws = draws[: len(match.pattern)], draws[len(match.pattern) :]
             a, b = match.first, match.second
@@ -60,22 +61,22 @@ class Postseason:
             yield played
             stays = played.first_advances
             if follow_favourite:
-                stays = np.full_like(stays, stays.mean() >= 0.5)
+                stays = stays.mean(keepdims=True) >= 0.5
             # Arithmetic, since np.where stalls on a condition that is random.
-            change = (team[b] - team[a]) * ~stays
-            team[a], team[b] = team[a] + change, team[b] - change
+            change = (team[b] - team[a]) * stays
+            team[a], team[b] = team[b] - change, team[a] + change
             if match.round:  # a playoff team keeps its seed, whoever it beats
-                seed[a] = seed[a] + (seed[b] - seed[a]) * ~stays
+                seed[a] = seed[b] - (seed[b] - seed[a]) * stays
 
     def _play(
         self, index: int, first: Ints, second: Ints, seed_a: Ints, seed_b: Ints, draws: Draws
     ) -> Played:
         match, series = self.situation.matches[index], self.situation.outlook.series.get(index)
         given = series or Series({})
-        is_held = np.ones(len(first), np.bool_)
-        winner = given.winner(match, first[0], second[0])
+        is_held = np.ones(1, np.bool_)
+        winner = given.winner(match, int(first[0]), int(second[0]))
         if winner is not None and len(given.winners) == max(given.winners) + 1:
-            won, advances = np.empty((0, len(first)), np.bool_), first == winner
+            won, advances = np.empty((0, 1), np.bool_), first == winner
             return Played(match, given, is_held, first, second, seed_a, seed_b, won, advances)
         if match.within_games is not None and series is None:
             is_held = match.is_held(self._net(first) - self._net(second))
@@ -95,10 +96,10 @@ class Postseason:
     ) -> Bools:
         """By game and run: whether the first side wins."""
         odds_against = self._of(self.power, second) / self._of(self.power, first)
-        boost = np.array([1 / self.boost, self.boost], np.float32).take(has_court.view(np.uint8))
-        chances = {"H": 1 / (1 + odds_against / boost), "A": 1 / (1 + odds_against * boost)}
-        limit = {venue: chance * DRAW_RANGE - 0.5 for venue, chance in chances.items()}
-        return np.array([row < limit[v] for row, v in zip(draws, match.pattern, strict=True)])
+        boost = self.boosts.take(has_court.view(np.uint8))
+        against = np.array([odds_against / boost, odds_against * boost])  # in H games, and A games
+        limits = DRAW_RANGE / (1 + against) - 0.5
+        return np.less(draws, limits[[int(venue == "A") for venue in match.pattern]])
 
     def _has_home_court(self, match: Match, first: Ints, second: Ints, by_seed: Bools) -> Bools:
         """For the first side. Between conferences: record, head-to-head, record outside, a lot."""
@@ -108,26 +109,28 @@ class Postseason:
             return by_seed
         lead = self._of(finish.share, first) - self._of(finish.share, second)
         if is_inside:
-            return (lead > 0) | ((lead == 0) & by_seed)
+            return np.asarray((lead > 0) | ((lead == 0) & by_seed))
+        lead, first, second, _ = np.broadcast_arrays(lead, first, second, self.runs)
         runs = np.flatnonzero(lead == 0)
-        a, b = first[runs], second[runs]
+        a, b, has_court = first[runs], second[runs], lead > 0
         head_to_head = finish.beat[a, b, runs] - finish.beat[b, a, runs]
         outside = self._outside_share(a, runs) - self._outside_share(b, runs)
-        # Runs are independent, so taking turns is as fair as a coin.
-        lead[runs] = np.select([head_to_head != 0, outside != 0], [head_to_head, outside], runs % 2)
-        return np.greater(lead, 0)
+        edge = np.where(head_to_head != 0, head_to_head, outside)
+        has_court[runs] = np.where(edge != 0, edge > 0, runs % 2)  # turns are as fair as a coin
+        return np.asarray(has_court)
 
     def _outside_share(self, teams: Ints, runs: Ints) -> Floats:
         conference, beat = self.situation.field.conference, self.finish.beat
         is_outside = conference != conference[teams, None]
         won = (beat[teams, :, runs] * is_outside).sum(axis=1)
         lost = (beat[:, teams, runs].T * is_outside).sum(axis=1)
-        return np.divide(won, np.maximum(won + lost, 1), dtype=np.float64)
+        return np.asarray(won / np.maximum(won + lost, 1))
 
     def _net(self, teams: Ints) -> Ints:
-        net = 2 * self.finish.wins[teams, self.runs] - self.finish.total[teams, 0]
-        return net.astype(np.int64)
+        wins, total = self._of(self.finish.wins, teams), self._of(self.finish.total, teams)
+        return 2 * wins.astype(np.int64) - total
 
-    def _of(self, values: Singles | Floats, teams: Ints) -> Singles | Floats:
+    def _of(self, values: NDArray[_Number], teams: Ints) -> NDArray[_Number]:
         """Each run's value for its own team."""
-        return values.take(teams * len(self.runs) + self.runs)
+        runs = values.shape[1]
+        return values.take(teams * runs + self.runs if runs > 1 else teams)

@@ -25,7 +25,7 @@ class _Seats(NamedTuple):
 def net_wins(table: Table) -> Ints:
     """By team, in the table's first season: wins less losses, in halves."""
     beat = table.beat[:, :, 0]
-    return np.subtract(beat.sum(axis=1), beat.sum(axis=0), dtype=np.int64)
+    return np.asarray(beat.sum(axis=1) - beat.sum(axis=0), np.int64)
 
 
 def by_record(field: Field, table: Table) -> Ints:

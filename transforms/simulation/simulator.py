@@ -1,22 +1,25 @@
 """Draw strengths and play out the regular season, a batch of runs at a time."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from transforms.arrays import Floats, Ints, compiled
+from transforms.arrays import Bools, Floats, Ints, compiled
 from transforms.errors import InputError
 from transforms.models.interface import Fit
 from transforms.season import PLAYOFF, REGULAR
 from transforms.simulation.field import WIN, Shorts, Table
-from transforms.simulation.postseason import DRAW_RANGE, Draws, Finish, Postseason, Singles
+from transforms.simulation.luck import DRAW_RANGE, Draws, Luck, Singles
+from transforms.simulation.postseason import Finish, Postseason
 from transforms.simulation.situation import Situation
 from transforms.simulation.tiebreaks import seed_teams
 
 # Each batch has its own random numbers, so the odds do not depend on which thread plays it.
-BATCH = 2_500
+BATCH = 5_000
+# Few enough for their random numbers to stay in the processor's cache.
+GAMES_AT_ONCE = 64
 # Strength drifts in steps: one for each period of the regular season, and one to the postseason.
 PERIOD_DAYS = 60
 ROUND_DAYS = 14
@@ -32,7 +35,7 @@ class Batch(NamedTuple):
     """Some runs with their regular season played. The last axis is the run."""
 
     beat: Shorts
-    home_won: Draws  # by fixture
+    home_won: dict[int, Bools]  # by fixture, for those that were watched
     lots: Draws
     power: Singles  # by team, in the postseason
     postseason_draws: Draws
@@ -40,7 +43,7 @@ class Batch(NamedTuple):
 
 class Simulator:
     def __init__(self, situation: Situation, fit: Fit, seed: int) -> None:
-        self.situation, self.seed = situation, seed % 2**128
+        self.situation, self.seed = situation, seed
         field, fixtures = situation.field, situation.fixtures
         days = field.season.days
         row = int(min(situation.day, days[-1]) - days[0])
@@ -59,8 +62,9 @@ class Simulator:
         covariance = steps[0] * np.eye(len(field))
         if fit.covariance:
             covariance += slope**2 * fit.covariance(row)[np.ix_(field.members, field.members)]
-        self.root = _square_root(np.nan_to_num(covariance)).astype(np.float32)
-        self.drifts = np.sqrt(steps[1:]).tolist()
+        drifts = np.outer(np.sqrt(steps[1:]), np.ones(len(field)))
+        root = _square_root(np.nan_to_num(covariance))
+        self.steps = [scale.astype(np.float32) for scale in (root, *drifts)]
 
         unplayed = np.zeros((len(field), len(field)))
         np.add.at(unplayed, (fixtures.home, fixtures.away), 1)
@@ -70,47 +74,29 @@ class Simulator:
         total = beat.sum(axis=0) + beat.sum(axis=1) + WIN * unplayed.sum(axis=1, keepdims=True)
         self.total = total.astype(np.int16)
 
-    def each_batch(
-        self, work: Callable[[Batch], _Result], runs: int, threads: int = 1
-    ) -> Iterator[_Result]:
-        if runs < 1:
-            raise InputError(f"A simulation needs at least one run, not {runs}.")
-
-        def run(start: int) -> _Result:
-            return work(self.batch(start // BATCH, min(BATCH, runs - start)))
-
-        starts = range(0, runs, BATCH)
-        if threads <= 1:
-            yield from map(run, starts)
-            return
-        with ThreadPoolExecutor(threads) as pool:
-            for first in range(0, len(starts), 8 * threads):  # never queue every batch at once
-                yield from pool.map(run, starts[first : first + 8 * threads])
-
-    def batch(self, number: int, size: int) -> Batch:
+    def batch(self, number: int, size: int, watch: Sequence[int] = ()) -> Batch:
         situation, fixtures = self.situation, self.situation.fixtures
-        random = np.random.Generator(np.random.SFC64([number, self.seed]))
-
-        def draw(rows: int) -> Draws:
-            bits = random.bit_generator.random_raw(-(-rows * size // 4))
-            return np.asarray(bits).view(np.uint16)[: rows * size].reshape(rows, size)
-
-        power, results = self._powers(random, size), draw(len(fixtures.game))
-        beat = np.broadcast_to(self.table.beat, (*self.table.beat.shape[:2], size))
-        if situation.final_order is None:
-            beat = beat.copy()
-            _play_games(
-                fixtures.home, fixtures.away, self.period, self.boosts, power, results, beat
-            )
-        postseason_draws = draw(sum(len(match.pattern) for match in situation.matches))
-        return Batch(beat, results, draw(len(situation.field)), power[-1], postseason_draws)
+        luck = Luck(self.seed, number, size)
+        power, beat = self._powers(luck), self.table.beat
+        is_open = situation.final_order is None
+        beat = (
+            beat.repeat(size, axis=2) if is_open else np.broadcast_to(beat, (*beat.shape[:2], size))
+        )
+        games = fixtures.home, fixtures.away, self.period, self.boosts
+        watched = {}
+        for first in range(0, len(fixtures.game), GAMES_AT_ONCE):
+            home, away, period, boosts = (a[first : first + GAMES_AT_ONCE] for a in games)
+            draws = luck.uniform(len(home))
+            _play_games(home, away, period, boosts, power, draws, beat)
+            watched |= {f: draws[f - first] == 1 for f in watch if 0 <= f - first < len(home)}
+        postseason_draws = luck.uniform(sum(len(match.pattern) for match in situation.matches))
+        return Batch(beat, watched, luck.uniform(len(self.mean)), power[-1], postseason_draws)
 
     def finish(self, batch: Batch) -> Finish:
         field, order = self.situation.field, self.situation.final_order
         if order is not None:
-            once = order[:, None], self.table.beat.sum(axis=1, dtype=np.int16), self.table.share
-            order, wins, share = (values.repeat(batch.lots.shape[1], axis=1) for values in once)
-            return Finish(order, wins, self.total, share, batch.beat)
+            wins = self.table.beat.sum(axis=1, dtype=np.int16)
+            return Finish(order[:, None], wins, self.total, self.table.share, batch.beat)
         wins = batch.beat.sum(axis=1, dtype=np.int16)
         share = field.share(wins, self.total)
         table = self.table._replace(beat=batch.beat, share=share, lots=batch.lots)
@@ -119,20 +105,34 @@ class Simulator:
     def postseason(self, batch: Batch, finish: Finish) -> Postseason:
         return Postseason(self.situation, finish, batch.power, self.boost)
 
-    def _powers(self, random: np.random.Generator, size: int) -> Singles:
+    def _powers(self, luck: Luck) -> Singles:
         """By period, team and run: e to the strength in log-odds."""
-        shape = len(self.mean), size
-        strength = np.empty((len(self.drifts) + 1, *shape), np.float32)
-        # Not BLAS, whose threads would compete with ours and could change the last digit.
-        np.einsum(
-            "ij,jr->ir", self.root, random.standard_normal(shape, np.float32), out=strength[0]
-        )
-        strength[0] += self.mean[:, None]
-        for period, drift in enumerate(self.drifts, 1):
-            step = drift * random.standard_normal(shape, np.float32) if drift else 0
-            np.add(strength[period - 1], step, out=strength[period])
+        strength: Singles = np.empty((len(self.steps), len(self.mean), luck.runs), np.float32)
+        before = self.mean[:, None]
+        for period, scale in zip(strength, self.steps, strict=True):
+            before = np.add(before, luck.normal(scale), out=period)
         strength.clip(-LARGEST_LOG_ODDS, LARGEST_LOG_ODDS, out=strength)
-        return np.exp(strength, out=strength)
+        np.exp(strength, out=strength)
+        return strength
+
+
+def each_batch(
+    work: Callable[[int, int], _Result], runs: int, threads: int = 1
+) -> Iterator[_Result]:
+    """Call `work` with each batch's number and size."""
+    if runs < 1:
+        raise InputError(f"A simulation needs at least one run, not {runs}.")
+
+    def run(start: int) -> _Result:
+        return work(start // BATCH, min(BATCH, runs - start))
+
+    starts = range(0, runs, BATCH)
+    if threads <= 1:
+        yield from map(run, starts)
+        return
+    with ThreadPoolExecutor(threads) as pool:
+        for first in range(0, len(starts), 8 * threads):  # never queue every batch at once
+            yield from pool.map(run, starts[first : first + 8 * threads])
 
 
 def _periods(situation: Situation) -> tuple[Ints, Floats]:

@@ -6,7 +6,7 @@ import polars as pl
 from transforms.arrays import Ints, day_date
 from transforms.league import League
 from transforms.season import REGULAR, Season
-from transforms.simulation.field import Field, rule_spans
+from transforms.simulation.field import MOST_SEEDED, Field, rule_spans
 from transforms.simulation.rules import rules_on
 
 REASONS = {
@@ -59,7 +59,7 @@ def _fields(season: Season, league: League) -> list[tuple[Field, Ints]]:
         changes = np.flatnonzero(np.diff(season.is_known[rows], axis=0).any(axis=1)) + 1
         for run in np.split(rows, changes):
             fields.append((Field.of(season, rules, season.is_known[run[0]]), run))
-    return [(field, rows) for field, rows in fields if len(field) and not field.unaligned]
+    return [(f, rows) for f, rows in fields if 0 < len(f) <= MOST_SEEDED and not f.unaligned]
 
 
 def _seed_days(field: Field, rows: Ints, seed: Ints, reason: Ints) -> None:

@@ -6,10 +6,11 @@ from itertools import takewhile
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from transforms.arrays import Bools, Floats, Ints
 from transforms.simulation.field import WIN
-from transforms.simulation.simulator import Batch, Simulator
+from transforms.simulation.simulator import Batch, Simulator, each_batch
 
 
 class Tally(NamedTuple):
@@ -22,28 +23,32 @@ class Tally(NamedTuple):
 
 
 def tally_runs(simulator: Simulator, runs: int, threads: int = 1) -> Tally:
-    tallies = simulator.each_batch(lambda batch: _tally(simulator, batch), runs, threads)
+    tallies = each_batch(lambda *batch: _tally(simulator, simulator.batch(*batch)), runs, threads)
     return reduce(lambda a, b: Tally._make(map(np.add, a, b)), tallies)
 
 
 def _tally(simulator: Simulator, batch: Batch) -> Tally:
     situation, finish = simulator.situation, simulator.finish(batch)
-    teams = len(situation.field)
+    teams, runs = batch.lots.shape
+
+    def count(values: NDArray[np.integer], kinds: int = teams) -> Ints:
+        counts: Ints = np.bincount(values, minlength=kinds)
+        return counts if len(values) == runs else counts * runs
+
     rounds = np.zeros((len(situation.field.rules.rounds) + 1, teams), np.int64)
     play_in, entered = np.zeros(teams, np.int64), set[int]()
     for played in simulator.postseason(batch, finish).play(batch.postseason_draws):
         match = played.match
         for place, side in ((match.first, played.first), (match.second, played.second)):
             if match.round:
-                rounds[match.round - 1] += np.bincount(side, minlength=teams)
+                rounds[match.round - 1] += count(side)
             elif place not in entered:
                 entered.add(place)
-                play_in += np.bincount(side[played.is_held], minlength=teams)
-    champion = np.where(played.first_advances, played.first, played.second)
-    rounds[-1] = np.bincount(champion, minlength=teams)
-    wins = [np.bincount(row, minlength=simulator.total.max() + 1) for row in finish.wins]
-    places = [np.bincount(row, minlength=teams) for row in finish.order]
-    return Tally(np.array(wins), np.array(places), play_in, rounds)
+                play_in += count(np.where(played.is_held, side, teams), teams + 1)[:teams]
+    rounds[-1] = count(np.where(played.first_advances, played.first, played.second))
+    most = int(simulator.total.max())
+    wins = [count(row, most + 1) for row in finish.wins]
+    return Tally(np.array(wins), np.array([count(row) for row in finish.order]), play_in, rounds)
 
 
 def tally_stakes(simulator: Simulator, fixtures: Sequence[int], runs: int) -> Floats:
@@ -51,14 +56,17 @@ def tally_stakes(simulator: Simulator, fixtures: Sequence[int], runs: int) -> Fl
 
     Each run is seeded again with that one result reversed, so both results share all other luck.
     """
+    if not fixtures:
+        return np.empty((0, 2, 2))
     sides = np.array([simulator.situation.fixtures.home, simulator.situation.fixtures.away]).T
 
-    def count(batch: Batch) -> Ints:
+    def count(number: int, size: int) -> Ints:
+        batch = simulator.batch(number, size, watch=fixtures)
         counts = np.zeros((len(fixtures), 2, 2), np.int64)
         as_drawn = _qualifiers(simulator, batch)
         for row, fixture in enumerate(fixtures):
             home, away = sides[fixture]
-            home_won = batch.home_won[fixture] == 1
+            home_won = batch.home_won[fixture]
             pair, change = ([home, away], [away, home]), np.where(home_won, -WIN, WIN)
             batch.beat[pair] += [change, -change]
             reverse = _qualifiers(simulator, batch)
@@ -68,7 +76,7 @@ def tally_stakes(simulator: Simulator, fixtures: Sequence[int], runs: int) -> Fl
                 counts[row, side, 1] = np.where(won, reverse[team], as_drawn[team]).sum()
         return counts
 
-    return np.divide(sum(simulator.each_batch(count, runs)), runs, dtype=np.float64)
+    return np.divide(sum(each_batch(count, runs)), runs, dtype=np.float64)
 
 
 def _qualifiers(simulator: Simulator, batch: Batch) -> Bools:

@@ -28,6 +28,7 @@ class _Plan(NamedTuple):
     divisions: Ints
     conference: Ints  # by team
     division: Ints
+    usual_order: Ints  # by place; starting from it only makes the sorting quicker
     contenders: int
     protected_seeds: int
 
@@ -56,6 +57,7 @@ def seed_teams(field: Field, table: Table) -> tuple[Ints, NDArray[np.int8]]:
     )
     plan = _Plan(
         steps, conferences, divisions, field.conference, field.division,
+        np.lexsort((-table.share[:, -16:].sum(axis=1), field.conference)),
         rules.contenders, rules.protected_seeds,
     )  # fmt: skip
     kinds = np.int64, np.float64, np.bool_, np.float64, np.bool_, np.int64, np.int64
@@ -106,16 +108,19 @@ def _gather_leaders(work: _Work, start: int, stop: int) -> int:
 @_helper
 def _line_up(plan: _Plan, work: _Work, start: int, stop: int) -> int:
     """List a conference with its protected division winners first; give the place after them."""
-    front, back = start, stop
-    for team in range(start, stop):
+    first_other = start
+    if plan.protected_seeds:
+        for team in range(start, stop):
+            work.order[first_other] = team
+            first_other += int(work.is_winner[team])
+    place = first_other
+    for index in range(start, stop):
+        team = plan.usual_order[index]
         work.reason[team] = NO_TIE
-        if plan.protected_seeds and work.is_winner[team]:
-            work.order[front] = team
-            front += 1
-        else:
-            back -= 1
-            work.order[back] = team
-    return front
+        if not (plan.protected_seeds and work.is_winner[team]):
+            work.order[place] = team
+            place += 1
+    return first_other
 
 
 @_kernel

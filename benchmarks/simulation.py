@@ -1,0 +1,115 @@
+"""The simulator's speed and, when run as a module, its memory and its accuracy on real seasons."""
+
+import time
+import tracemalloc
+from collections.abc import Iterable
+from functools import partial
+
+import numpy as np
+import polars as pl
+
+from benchmarks.harness import DATA, Row, race
+from tests.support.shared import real_seasons, shared_csv
+from tests.transforms.simulation.made_up import fit_of, nba_schedule, packaged, season_of
+from transforms.arrays import day_date
+from transforms.models.interface import Fit, Inputs
+from transforms.models.registry import MODELS
+from transforms.season import PLAYOFF, REGULAR, Season
+from transforms.simulation.odds import simulate
+
+NBA = packaged("nba")
+DAILY_RUNS = 10_000
+# NumPy at its best fills one buffer that stays in the processor's cache.
+SEASONS_A_BUFFER = 25
+
+
+def rows(quick: bool) -> list[Row]:
+    runs = 10_000 if quick else 100_000
+    season, fit = _opening_day(quick)
+    ours = partial(simulate, season, NBA, fit, season.days[0], seed=0)
+    random, buffer = np.random.default_rng(0), np.empty((SEASONS_A_BUFFER, 1230))
+
+    def draw() -> None:
+        for _ in range(runs // SEASONS_A_BUFFER):
+            random.random(out=buffer)
+
+    wins = ours(runs=1).expected_wins.sum()  # this also loads the compiled code
+    times = race(partial(ours, runs=runs), draw)
+    work = f"{runs:,} seasons with tiebreaks and playoffs"
+    return [Row(work, "NumPy drawing one number a game", *times, f"{wins:,.0f} games each", True)]
+
+
+def _opening_day(quick: bool) -> tuple[Season, Fit]:
+    if not quick and DATA.exists():
+        return real_seasons()[2024], _dynamic(2024)
+    season = season_of(NBA, nba_schedule())
+    ratings = dict(zip(season.codes, np.random.default_rng(0).normal(0, 0.5, 30), strict=True))
+    return season, fit_of(season, ratings, home=0.3, variance=0.2, drift=0.001)
+
+
+def _dynamic(year: int) -> Fit:
+    model = MODELS["dynamic"]
+    return model.fit(Inputs.of(real_seasons(), year), model.settings(NBA))
+
+
+def daily_odds(years: Iterable[int]) -> pl.DataFrame:
+    """Each regular-season date's odds as they stood before its games, and what came of them."""
+    frames = []
+    for year in years:
+        season, fit = real_seasons()[year], _dynamic(year)
+        is_playoff = season.stage == PLAYOFF
+        made = np.isin(np.arange(len(season.teams)), season.home[is_playoff])
+        wins = season.record(season.stage == REGULAR)[0][-1]
+        for day in season.days[season.days < season.day[is_playoff][0]]:
+            odds = simulate(season, NBA, fit, day, runs=DAILY_RUNS, seed=day)
+            columns = {"team": season.codes, "made": made, "ours": odds.p_playoffs}
+            columns["in_range"] = (odds.wins_low <= wins) & (wins <= odds.wins_high)
+            columns["our_title"] = odds.p_title
+            frames.append(pl.DataFrame(columns).with_columns(date=day_date(day + 1)))
+    return pl.concat(frames)
+
+
+def brier_scores() -> pl.DataFrame:
+    """Ours beside FiveThirtyEight's, over every row that it published."""
+    published = shared_csv("nba_published_odds.csv")
+    both = published.join(daily_odds(published["season"].unique()), on=["date", "team"])
+    if len(both) != len(published):
+        raise ValueError(f"only {len(both):,} of {len(published):,} published rows have our odds")
+
+    def brier(chance: str, outcome: str) -> pl.Expr:
+        return (pl.col(chance) - pl.col(outcome)).pow(2).mean()
+
+    return both.select(
+        rows=pl.len(),
+        playoffs=brier("ours", "made_playoffs"),
+        their_playoffs=brier("p_playoffs", "made_playoffs"),
+        title=brier("our_title", "won_title"),
+        their_title=brier("p_title", "won_title"),
+        wins_in_range=pl.col("in_range").mean(),
+    )
+
+
+def main() -> None:
+    for row in rows(quick=False):
+        print(f"{row.work}: {row.ours:.2f} s; {row.beside}: {row.theirs:.2f} s; {row.ratio}")
+    season, fit = _opening_day(quick=False)
+    for runs in (10_000, 1_000_000):
+        tracemalloc.start()
+        simulate(season, NBA, fit, season.days[0], runs=runs, seed=0)
+        print(
+            f"Arrays at their peak, {runs:,} runs: {tracemalloc.get_traced_memory()[1] / 1e6:.0f} MB"
+        )
+        tracemalloc.stop()
+    if DATA.exists():
+        start = time.process_time()
+        for day in season.days:
+            simulate(season, NBA, fit, day, runs=DAILY_RUNS, seed=day)
+        print(
+            f"All {len(season.days)} dates of a season: {time.process_time() - start:.1f} s of CPU"
+        )
+        for name, value in brier_scores().row(0, named=True).items():
+            print(f"{name}: {value:.5g}")
+
+
+if __name__ == "__main__":
+    main()

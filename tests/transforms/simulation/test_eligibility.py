@@ -1,0 +1,87 @@
+from datetime import date
+
+import pytest
+
+from tests.support.shared import real_seasons
+from tests.transforms.simulation.made_up import (
+    day,
+    fit_of,
+    league_of,
+    nba_schedule,
+    packaged,
+    pecking_order,
+    results,
+    rounds,
+    season_of,
+)
+from transforms.arrays import day_number
+from transforms.errors import InputError
+from transforms.league import League
+from transforms.simulation.odds import odds_days, rules_digest, simulate, why_no_odds
+
+FOUR = league_of("ABCD", games=3, rounds=rounds("HAH", "H"))
+
+
+def reason(league, games, year=2040):
+    season = season_of(league, games, year)
+    return why_no_odds(season, league, season.days[-1])
+
+
+def test_no_rules():
+    assert "[[formats]]" in reason(League("pub"), results("A>B"))
+    assert "known from 2005" in reason(packaged("nba"), results("A>B"), 2004)
+
+
+def test_a_team_without_a_conference():
+    league = league_of("AB|CD", games=1, rounds=rounds("H"))
+    assert "known for Z" in reason(league, results("A>B C>Z"))
+
+
+def test_too_few_teams_for_the_bracket():
+    assert "cannot fill" in reason(
+        league_of("ABC", games=2, rounds=rounds("H", "H")), results("A>B")
+    )
+
+
+def test_four_games_a_team_may_be_missing_and_no_more():
+    assert reason(packaged("nba"), nba_schedule(78)) is None
+    assert "lacks 5" in reason(packaged("nba"), nba_schedule(78)[1:])
+
+
+@pytest.mark.parametrize(
+    ("playoffs", "good_days"),
+    [
+        ("A>D A>D A>D", 2),  # a game after the series was won
+        ("A>D B>C B>C A>B", 3),  # a final before a semifinal has ended
+        ("A>D A>D B>C B>C D>B", 4),  # a loser goes on
+        ("A>D A>Z", 1),  # an outsider
+    ],
+)
+def test_odds_stop_on_the_day_that_results_contradict_the_bracket(playoffs, good_days):
+    season = season_of(FOUR, pecking_order("ABCD") + results(playoffs, stage="playoff"))
+    assert odds_days(season, FOUR).tolist() == list(range(season.days[0], day(good_days)))
+    with pytest.raises(InputError, match="do not fit the bracket"):
+        simulate(season, FOUR, fit_of(season), day(good_days), runs=10, seed=0)
+
+
+def test_a_first_round_across_conferences_is_a_contradiction():
+    league = league_of("AB|CD", games=3, rounds=rounds("H", "H"))
+    assert "do not fit" in reason(league, pecking_order("ABCD") + results("A>C", stage="playoff"))
+
+
+@pytest.mark.parametrize(("key", "first"), [("nba", 2005), ("wnba", 2022)])
+def test_every_day_of_every_real_season_with_rules_has_odds(key, first):
+    for year, season in real_seasons(key).items():
+        assert len(odds_days(season, packaged(key))) == len(season.days) * (year >= first), year
+
+
+def test_the_digest_follows_the_rules_and_not_the_fixtures():
+    nba = packaged("nba")
+    full, short = (season_of(nba, nba_schedule(games)) for games in (82, 80))
+    assert rules_digest(full, nba, day(0)) == rules_digest(short, nba, day(9))
+    paused = season_of(nba, results("A>B"), 2020)
+    days = (day_number(date(2020, 3, number)) for number in (10, 11, 12))
+    first, second, third = (rules_digest(paused, nba, number) for number in days)
+    assert first == second != third
+    leagues = (league_of(teams, games=3) for teams in ("AB|CD", "AC|BD"))
+    assert len({rules_digest(full, league, day(0)) for league in leagues}) == 2
