@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct
 
-from transforms.simulation.rules import Format
+from transforms.simulation.rules import Format, rules_on
 
 Stage = Literal["regular", "play_in", "playoff", "cup_final"]
 
@@ -53,10 +53,13 @@ class League(Struct, frozen=True, forbid_unknown_fields=True):
     key: str
     name: str = ""
     sources: tuple[str, ...] = ()
+    is_made_up: bool = False  # then no real site is ever asked for it
     time_zone: str = "America/New_York"
     first_season: int | None = None
     # A season's year turns on the first of this month. Unset, it is found from the games.
     turn_month: Annotated[int, Meta(ge=1, le=12)] | None = None
+    # Once this month is over, a season with no schedule is a fault rather than early.
+    opening_month: Annotated[int, Meta(ge=1, le=12)] | None = None
     allows_draws: bool | None = None
     # Tables hide a team with under this share of a full schedule: college's outside opponents.
     full_schedule_share: float = 0.0
@@ -80,6 +83,11 @@ class League(Struct, frozen=True, forbid_unknown_fields=True):
         month = self.turn_month or 1
         turn = date(season + (month == 1), month, 1)
         return self.calendar(season).last_day or turn - timedelta(days=1)
+
+    def series_patterns(self, season: int) -> list[str]:
+        """By playoff round: each game's venue, H or A, for the side with home court."""
+        rules = rules_on(self.formats, season, self.last_day(season))
+        return [playoff_round.pattern for playoff_round in rules.rounds] if rules else []
 
     def season_on(self, day: date) -> int:
         return day.year if day <= self.last_day(day.year) else day.year + 1

@@ -1,5 +1,7 @@
 """The frames that pass between parsing, normalizing and fitting."""
 
+from typing import NamedTuple
+
 import polars as pl
 
 STAGES = ("regular", "play_in", "playoff", "cup_final")
@@ -23,6 +25,12 @@ LISTING = pl.Schema(
         "note": pl.String(),
         "arena": pl.String(),
     }
+)
+
+# A listing as the warehouse keeps it, with teams as codes.
+STORED_LISTING = pl.Schema(
+    {"source": pl.String(), "file_name": pl.String(), "import_number": pl.Int32()}
+    | {name: kind for name, kind in LISTING.items() if name != "row" and "_name" not in name}
 )
 
 # One row per game of a league, played or scheduled, with every fact settled.
@@ -50,6 +58,28 @@ ROSTER_MOVES = pl.Schema(
         "value": pl.Float64(),
     }
 )
+
+SOURCE_STANDINGS = pl.Schema(
+    {
+        "team": pl.String(),
+        "name": pl.String(),
+        "conference": pl.String(),
+        "division": pl.String(),
+        "wins": pl.Int32(),
+        "losses": pl.Int32(),
+    }
+)
+
+HEAD_TO_HEAD = pl.Schema(
+    {"team": pl.String(), "opponent": pl.String(), "wins": pl.Int32(), "losses": pl.Int32()}
+)
+
+
+class Standings(NamedTuple):
+    """A source's own regular-season records."""
+
+    records: pl.DataFrame
+    head_to_head: pl.DataFrame | None
 
 
 def conform(frame: pl.DataFrame, schema: pl.Schema) -> pl.DataFrame:

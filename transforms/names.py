@@ -1,0 +1,41 @@
+"""Find a team from what a person or a source calls it."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from difflib import get_close_matches
+
+
+def fold(name: str) -> str:
+    return " ".join(name.casefold().split())
+
+
+def short_names(name: str) -> list[str]:
+    """A name's starts and ends, which hold its city and its nickname."""
+    words = name.split()
+    cuts = range(1, len(words))
+    return [" ".join(part) for cut in cuts for part in (words[:cut], words[cut:])]
+
+
+class TeamIndex:
+    """Tiers of (spelling, code). The first tier that knows a spelling decides, if it is sure."""
+
+    def __init__(self, *tiers: Iterable[tuple[str, str]]) -> None:
+        self._codes: dict[str, set[str]] = {}
+        for tier in reversed(tiers):
+            codes = defaultdict(set)
+            for spelling, code in tier:
+                codes[fold(spelling)].add(code)
+            self._codes.update(codes)
+
+    def find(self, typed: str) -> str | None:
+        codes = self._codes.get(fold(typed), set())
+        return next(iter(codes)) if len(codes) == 1 else None
+
+    def suggestions(self, typed: str) -> Sequence[str]:
+        key = fold(typed)
+        spellings = [key] if key in self._codes else get_close_matches(key, self._codes, 4, 0.65)
+        return list(dict.fromkeys(c for near in spellings for c in sorted(self._codes[near])))[:4]
+
+    def hint(self, typed: str) -> str:
+        near = self.suggestions(typed)
+        return f" Did you mean {' or '.join(near)}?" if near else ""

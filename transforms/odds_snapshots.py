@@ -1,0 +1,65 @@
+"""The odds that the warehouse stores for chosen days of one season, as frames."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import polars as pl
+
+from transforms.arrays import day_date
+from transforms.league import League
+from transforms.models.interface import Inputs
+from transforms.season import Season, digest
+from transforms.simulation.odds import Odds, odds_frames, rules_digest, simulate
+from transforms.snapshots import context_hashes, model_named
+
+
+class OddsFrames(NamedTuple):
+    dates: pl.DataFrame
+    odds: pl.DataFrame
+    seed_odds: pl.DataFrame
+    round_odds: pl.DataFrame
+
+
+def snapshot_seed(league: str, day: int, model: str) -> int:
+    """From the snapshot's key, so that its odds repeat exactly."""
+    return int.from_bytes(digest(f"{league} {day} {model}".encode())[:7])
+
+
+def odds_snapshots(
+    inputs: Inputs, league: League, model_name: str, days: Sequence[int], runs: int
+) -> OddsFrames:
+    season, model = inputs.season, model_named(model_name)
+    fit = model.fit(inputs, model.settings(league))
+    parameters_hash, prior_hash = context_hashes(model, inputs, league)
+    daily = []
+    for day in days:
+        seed = snapshot_seed(league.key, day, model.name)
+        odds = simulate(season, league, fit, day, runs=runs, seed=seed)
+        key = {
+            "model": model.name,
+            "runs": runs,
+            "results_hash": season.result_digests[day - season.days[0]].hex(),
+            "prior_hash": prior_hash,
+            "parameters_hash": parameters_hash,
+            "rules_hash": rules_digest(season, league, day).hex(),
+        }
+        daily.append((pl.DataFrame([key]), *settled_frames(season, odds)))
+    return OddsFrames(*(_dated(f, season.year, days) for f in zip(*daily, strict=True)))
+
+
+def settled_frames(season: Season, odds: Odds) -> tuple[pl.DataFrame, ...]:
+    teams, seeds, rounds = odds_frames(season, odds)
+    settled = ~(odds.can_reach & odds.can_miss)[odds.is_simulated]
+    teams = teams.drop("^can_.*$").with_columns(
+        is_play_in_settled=~(odds.can_play_in & odds.can_skip_play_in)[odds.is_simulated],
+        is_playoffs_settled=settled[:, 0],
+        is_finals_settled=settled[:, -2],
+        is_title_settled=settled[:, -1],
+    )
+    return teams, seeds, rounds
+
+
+def _dated(frames: Sequence[pl.DataFrame], year: int, days: Sequence[int]) -> pl.DataFrame:
+    as_of = [day_date(day) for day in days]
+    index = [i for i, frame in enumerate(frames) for _ in range(len(frame))]
+    return pl.concat(frames).with_columns(season=pl.lit(year), as_of=pl.Series(as_of).gather(index))
