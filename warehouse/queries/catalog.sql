@@ -1,0 +1,26 @@
+-- name: format_version
+SELECT format_version FROM store.format;
+
+-- name: set_format
+DELETE FROM store.format;
+INSERT INTO store.format VALUES ($version);
+
+-- name: objects
+SELECT kind, if(schema_name = 'main', '', schema_name || '.') || name
+FROM (
+    SELECT database_name, schema_name, table_name AS name, 'TABLE' AS kind FROM duckdb_tables()
+    UNION ALL
+    SELECT database_name, schema_name, view_name, 'VIEW' FROM duckdb_views()
+    UNION ALL
+    SELECT database_name, schema_name, function_name,
+        if(function_type = 'macro', 'MACRO', 'MACRO TABLE')
+    FROM duckdb_functions()
+)
+WHERE database_name = current_database();
+
+-- name: columns
+SELECT if(schema_name = 'main', '', schema_name || '.') || table_name, column_name, data_type,
+    comment
+FROM duckdb_columns()
+WHERE database_name = current_database()
+ORDER BY 1, column_index;

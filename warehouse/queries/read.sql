@@ -1,0 +1,122 @@
+-- What the commands and the Python API show.
+
+-- name: snapshot
+SELECT snapshot_id, season, as_of, model, version, unit, home_advantage, is_regularized
+FROM store.snapshots
+WHERE league = $league AND model = $model AND replaced_at IS NULL AND NOT is_retracted
+    AND as_of <= $day AND season = coalesce($season, season)
+ORDER BY as_of DESC, season DESC
+LIMIT 1;
+
+-- name: odds_snapshot
+SELECT odds_id, season, as_of, model, version, runs
+FROM store.current_odds
+WHERE snapshot_id IN (
+    SELECT snapshot_id FROM store.snapshots
+    WHERE league = $league AND season = $season AND as_of = $day
+);
+
+-- name: regular_season_end
+SELECT coalesce(last_regular_result, last_result, first_game - 1)
+FROM seasons WHERE league = $league AND season = $season;
+
+-- name: seasons
+SELECT s.*, source, is_forced
+FROM seasons s LEFT JOIN scrapes USING (league, season)
+ORDER BY league, season;
+
+-- name: models
+SELECT DISTINCT model FROM store.snapshots ORDER BY model;
+
+-- name: teams
+SELECT team, name, has_full_schedule FROM teams WHERE league = $league AND season = $season;
+
+-- name: ratings
+SELECT league, season, as_of, model, version, team, name, rank, rating, std_error, points,
+    home_advantage, wins, losses, draws, is_regularized
+FROM store.rating_rows LEFT JOIN teams USING (league, season, team)
+WHERE snapshot_id = $snapshot_id AND ($all_teams OR coalesce(has_full_schedule, true))
+ORDER BY rank, team;
+
+-- name: standings
+SELECT league, season, as_of, team, name, conference, seed, wins, losses, draws, tiebreak
+FROM standings JOIN teams USING (league, season, team)
+WHERE league = $league AND season = $season AND as_of = $day AND ($all_teams OR has_full_schedule)
+ORDER BY
+    -- Seeds that repeat run within conferences.
+    CASE WHEN count(DISTINCT seed) OVER () < count(seed) OVER () THEN conference END,
+    seed, (wins + draws / 2) / greatest(wins + losses + draws, 1) DESC, wins DESC, team;
+
+-- name: odds
+SELECT league, season, as_of, model, version, team, name, conference, o.* EXCLUDE (odds_id, team)
+FROM store.odds o JOIN store.odds_snapshots USING (odds_id) JOIN teams USING (league, season, team)
+WHERE odds_id = $odds_id
+ORDER BY p_title DESC, p_playoffs DESC, expected_wins DESC, team;
+
+-- name: matrix
+FROM win_matrix($day, league := $league);
+
+-- name: games
+SELECT * FROM games
+WHERE league = $league AND season = coalesce($season, season)
+ORDER BY game_date, game_id;
+
+-- name: matchup
+SELECT home_win_probability, home_margin
+FROM matchup($home, $away, $day, model := $model, league := $league, neutral := $neutral);
+
+-- name: next_games
+SELECT game_id, league, season, game_date, stage, home, away, model, home_win_probability,
+    home_margin
+FROM predictions
+WHERE league = $league AND season = $season AND model = $model AND game_date = (
+    SELECT min(game_date) FROM games WHERE league = $league AND season = $season AND game_date > $day
+)
+ORDER BY game_id;
+
+-- name: played_predictions
+SELECT season, game_id, game_date, model, is_neutral, home_win_probability, home_win AS outcome
+FROM predictions
+WHERE league = $league AND home_win IS NOT NULL AND coalesce(season IN $seasons::INT[], true);
+
+-- name: versions
+SELECT snapshot_id, version, reason, created_at, run_id, is_retracted
+FROM store.snapshots
+WHERE league = $league AND model = $model AND season = $season AND as_of = $day
+ORDER BY version;
+
+-- name: differences
+SELECT team, name, b.rank, a.rank - b.rank AS rank_change, b.rating,
+    b.rating - a.rating AS rating_change, b.points - a.points AS points_change
+FROM (FROM store.rating_rows WHERE snapshot_id = $before) a
+FULL JOIN (FROM store.rating_rows WHERE snapshot_id = $after) b USING (league, team)
+LEFT JOIN (FROM teams WHERE season = $season) t USING (league, team)
+WHERE $all_teams OR coalesce(has_full_schedule, false)
+ORDER BY abs(rating_change) DESC NULLS LAST, team;
+
+-- name: changed_results
+-- The results through a date that differ between two moments.
+WITH known AS (
+    SELECT *, format('{} {} at {} {}', away, away_score, home, home_score)
+            || if(is_neutral, ' (neutral)', '') || if(stage = 'regular', '', ' (' || stage || ')') AS line,
+        seen_at <= $before AND coalesce(replaced_at > $before, true) AS stood_before,
+        seen_at <= $after AND coalesce(replaced_at > $after, true) AS stood_after
+    FROM game_versions
+    WHERE league = $league AND season = $season AND game_date <= $day
+)
+SELECT any_value(game_date) AS game_date, any_value(line) FILTER (stood_before) AS was,
+    any_value(line) FILTER (stood_after) AS became
+FROM known
+GROUP BY game_id
+HAVING was IS DISTINCT FROM became
+ORDER BY game_id;
+
+-- name: holdings
+SELECT season, sum(is_game)::INT
+FROM (
+    SELECT league, season, 1 AS is_game FROM games
+    UNION ALL SELECT league, season, 0 FROM roster_moves
+    UNION ALL SELECT league, season, 0 FROM checks
+)
+WHERE league = $league AND season = coalesce($season, season)
+GROUP BY season;

@@ -1,0 +1,115 @@
+"""Open the warehouse read-only, and query it."""
+
+import re
+from pathlib import Path
+from types import TracebackType
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
+
+import duckdb
+
+from warehouse.errors import BusyError, OutdatedError, WarehouseError
+from warehouse.statements import FOLDER, literal, statement
+
+if TYPE_CHECKING:
+    import polars as pl
+
+_WRITES_FILES = ("COPY", "COPY_DATABASE", "EXPORT", "ATTACH", "DETACH", "LOAD")
+
+
+class Rows(NamedTuple):
+    columns: list[str]
+    rows: list[tuple[Any, ...]]
+
+    def dicts(self) -> list[dict[str, Any]]:
+        return [dict(zip(self.columns, row, strict=True)) for row in self.rows]
+
+
+def migrations() -> list[Path]:
+    return sorted((FOLDER / "migrations").glob("*.sql"))
+
+
+def attach(path: Path, options: str) -> duckdb.DuckDBPyConnection:
+    """A new in-memory instance sees the newest publish; `duckdb.connect(path)` may not."""
+    connection = duckdb.connect(config={"autoinstall_known_extensions": False})
+    try:
+        connection.execute(f"ATTACH {literal(path)} AS courtrank (TYPE duckdb, {options})")
+        connection.execute("USE courtrank")
+    except duckdb.Error as error:
+        connection.close()
+        raise _explained(path, error) from None
+    return connection
+
+
+def _explained(path: Path, error: duckdb.Error) -> WarehouseError:
+    holder = re.search(r"(?:held in|already open in)\s+(.*?\(PID \d+\))", str(error), re.DOTALL)
+    if holder or "lock" in str(error).split("\n")[0].lower().split():
+        process = holder[1] if holder else "another process"
+        return BusyError(
+            f"{path} is held open for writing by {process}. Close that connection, or make it "
+            "read-only, and try again."
+        )
+    return WarehouseError(
+        f"{path} cannot be opened: {error}\nIf it is damaged, move it away and run "
+        "`courtrank backfill --offline` to rebuild it from the archive."
+    )
+
+
+class Reader:
+    def __init__(self, connection: duckdb.DuckDBPyConnection) -> None:
+        self.connection = connection
+
+    @classmethod
+    def open(cls, path: Path) -> "Reader":
+        if not path.exists():
+            raise WarehouseError(
+                f"There is no warehouse at {path} yet. Load this season with `courtrank nightly`, "
+                "a past one with `courtrank backfill 2024`, or pass --home."
+            )
+        reader = cls(attach(path, "READ_ONLY"))
+        try:
+            if reader.format_version(path) < len(migrations()):
+                raise OutdatedError(f"{path} has an older format, and must be upgraded.")
+        except WarehouseError:
+            reader.connection.close()
+            raise
+        return reader
+
+    def format_version(self, path: Path) -> int:
+        """0 for a database that holds nothing of ours yet."""
+        try:
+            version: int = self.rows("catalog.format_version").rows[0][0]
+        except duckdb.CatalogException:
+            return 0
+        if version > len(migrations()):
+            raise WarehouseError(
+                f"{path} was written by a newer courtrank (format {version}; this one reads up "
+                f"to {len(migrations())}). Upgrade courtrank to use it."
+            )
+        return version
+
+    def rows(self, name: str, **parameters: object) -> Rows:
+        result = self.connection.execute(statement(name), parameters)
+        return Rows([column[0] for column in result.description], result.fetchall())
+
+    def frame(self, name: str, **parameters: object) -> "pl.DataFrame":
+        import polars as pl
+
+        return pl.DataFrame(self.connection.sql(statement(name), params=parameters or None))
+
+    def vetted(self, query: str) -> str:
+        """A user's SQL, which may not write to any file."""
+        parts = self.connection.extract_statements(query)
+        if not parts:
+            raise WarehouseError("The query is empty. Try: SELECT * FROM ratings LIMIT 5")
+        if refused := [part.type.name for part in parts if part.type.name in _WRITES_FILES]:
+            raise WarehouseError(
+                f"This connection is read-only, so it does not run {refused[0]}. "
+                "To save a result, use --format csv or `courtrank export`."
+            )
+        return query
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: type[BaseException] | BaseException | TracebackType | None) -> None:
+        self.connection.close()

@@ -1,0 +1,76 @@
+"""Write frames into a draft of the warehouse."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from datetime import UTC, datetime
+from typing import Any
+
+import duckdb
+import polars as pl
+
+from warehouse.reader import Reader
+from warehouse.statements import statement
+
+# What is derived from a season's games, and replaced whole when they change.
+SEASON_TABLES = ("games", "teams", "standings", "priors", "store.predictions", "store.fingerprints")
+
+
+class _Stream:
+    """Shows DuckDB only the Arrow stream; given a Polars frame, it would ask for pyarrow."""
+
+    def __init__(self, frame: pl.DataFrame) -> None:
+        self._frame = frame
+
+    def __arrow_c_stream__(self, requested_schema: object = None) -> object:
+        return self._frame.__arrow_c_stream__(requested_schema)
+
+
+class Writer(Reader):
+    def __init__(self, connection: duckdb.DuckDBPyConnection, run_id: str) -> None:
+        super().__init__(connection)
+        self._stamp = {"run_id": run_id, "now": datetime.now(UTC)}
+
+    def append(self, table: str, rows: pl.DataFrame, **constants: object) -> None:
+        if not rows.is_empty():
+            rows = rows.with_columns(**{name: pl.lit(value) for name, value in constants.items()})
+            # DuckDB cannot read a column of no type, and fills a missing one with nulls.
+            with self._staged(new_rows=rows.drop(pl.selectors.by_dtype(pl.Null))):
+                self.connection.execute(statement("write.append").format(table=table))
+
+    def delete(self, table: str, league: str, seasons: Sequence[int] | None = None) -> None:
+        if seasons is None:
+            self.connection.execute(statement("write.delete").format(table=table), [league])
+        else:
+            query = statement("write.delete_seasons").format(table=table)
+            self.connection.execute(query, [league, list(seasons)])
+
+    def run(self, name: str, **parameters: object) -> Any:
+        """Run a named script, each statement with the parameters it uses. Gives its last value."""
+        known = {**self._stamp, **parameters}
+        rows: list[tuple[Any, ...]] = []
+        for part in self.connection.extract_statements(statement(name)):
+            values = {key: known[key] for key in part.named_parameters}
+            rows = self.connection.execute(part, values).fetchall()
+        return rows[0][0] if rows else None
+
+    def add_snapshots(
+        self, league: str, seasons: Sequence[int], snapshots: pl.DataFrame, ratings: pl.DataFrame
+    ) -> int:
+        """Version the snapshots whose inputs changed. Gives how many versions were written."""
+        with self._staged(new_snapshots=snapshots, new_ratings=ratings):
+            written: int = self.run("write.add_snapshots", league=league, seasons=list(seasons))
+        return written
+
+    def add_odds(self, league: str, **frames: pl.DataFrame) -> int:
+        """Takes `dates`, `odds`, `seed_odds` and `round_odds`. Gives how many dates were new."""
+        with self._staged(**{f"new_{name}": frame for name, frame in frames.items()}):
+            written: int = self.run("write.add_odds", league=league)
+        return written
+
+    @contextmanager
+    def _staged(self, **frames: pl.DataFrame) -> Iterator[None]:
+        for name, frame in frames.items():
+            self.connection.register(name, _Stream(frame))
+        yield
+        for name in frames:
+            self.connection.unregister(name)
