@@ -1,22 +1,13 @@
 """Read a league's config: packaged TOML first, then the user's on top."""
 
-import tomllib
 from pathlib import Path
 from typing import Any
 
 import msgspec
 
 from flows.errors import PipelineError
+from flows.settings import CONFIG, read_toml
 from transforms.league import League
-
-CONFIG = Path(__file__).resolve().parent.parent / "config"
-
-
-def read_toml(path: Path) -> dict[str, Any]:
-    try:
-        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
-    except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
-        raise PipelineError(f"{path} is not valid UTF-8 TOML: {error}") from None
 
 
 def load_league(key: str, home: Path | None = None) -> League:

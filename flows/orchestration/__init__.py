@@ -1,0 +1,1 @@
+"""Running the steps under Prefect: its server, its tasks and the schedule."""

@@ -1,0 +1,128 @@
+"""Every good page and imported file, compressed, so that the warehouse can be rebuilt from it."""
+
+import gzip
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import date, datetime
+from hashlib import sha256
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote, unquote
+
+import msgspec
+
+from flows.errors import SourceError
+from flows.files import lock, write_atomically
+from flows.version import VERSION
+
+
+class Fetch(msgspec.Struct, frozen=True):
+    sha256: str | None  # None records that the page did not exist
+    fetched_at: datetime
+    fetched_on: date  # the run's "today"
+
+
+class Accepted(msgspec.Struct, frozen=True):
+    """The pages that a season was last loaded from."""
+
+    source: str
+    pages: dict[str, Fetch]
+    is_forced: bool = False
+
+    @property
+    def fetched_on(self) -> date:
+        return min(fetch.fetched_on for fetch in self.pages.values())
+
+    @property
+    def checksums(self) -> list[str]:
+        return sorted(fetch.sha256 or "" for fetch in self.pages.values())
+
+    @property
+    def pages_hash(self) -> str:
+        """Includes the release, since a new one may read the same pages better."""
+        return sha256(" ".join([VERSION, *self.checksums]).encode()).hexdigest()[:24]
+
+
+class SeasonIndex(msgspec.Struct):
+    fetches: dict[str, list[Fetch]] = {}  # by path, oldest first
+    accepted: Accepted | None = None
+    is_held_back: bool = False
+
+
+class Imported(msgspec.Struct):
+    import_id: str
+    kind: str  # "games" or "roster_moves"
+    file_name: str
+    sha256: str
+    imported_at: datetime
+    options: dict[str, Any]
+    seasons: list[int]  # those it gave, less any forgotten since
+    forgotten_days: list[date] = []
+
+
+def archived_leagues(home: Path) -> list[str]:
+    return sorted(unquote(folder.name) for folder in (home / "archive").glob("*/"))
+
+
+class Archive:
+    """One league's part of the archive."""
+
+    def __init__(self, home: Path, league: str) -> None:
+        self._home = home
+        self.folder = home / "archive" / quote(league, safe="").replace(".", "%2E")
+
+    def put(self, content: bytes) -> str:
+        checksum = sha256(content).hexdigest()
+        # Written even if present, which repairs a damaged copy.
+        write_atomically(self._home, self._blob(checksum), gzip.compress(content, 3, mtime=0))
+        return checksum
+
+    def get(self, checksum: str) -> bytes:
+        try:
+            content = gzip.decompress(self._blob(checksum).read_bytes())
+        except (OSError, EOFError, zlib.error):
+            content = b""
+        if sha256(content).hexdigest() != checksum:
+            raise SourceError(
+                f"{self._blob(checksum)} is missing or damaged. Download it again with "
+                "`courtrank backfill --refresh`, or import its file again."
+            )
+        return content
+
+    def accepted_seasons(self) -> list[int]:
+        seasons = (int(path.stem) for path in self.folder.glob("[0-9]*.json"))
+        return sorted(season for season in seasons if self.index(season).accepted)
+
+    def index(self, season: int) -> SeasonIndex:
+        index: SeasonIndex = self._load(f"{season}.json", SeasonIndex, b"{}")
+        return index
+
+    def imports(self) -> list[Imported]:
+        imports: list[Imported] = self._load("imports.json", list[Imported], b"[]")
+        return imports
+
+    @contextmanager
+    def editing_index(self, season: int) -> Iterator[SeasonIndex]:
+        with lock(self._home, "archive"):
+            yield (index := self.index(season))
+            self._save(f"{season}.json", index)
+
+    @contextmanager
+    def editing_imports(self) -> Iterator[list[Imported]]:
+        with lock(self._home, "archive"):
+            yield (imports := self.imports())
+            self._save("imports.json", imports)
+
+    def _load(self, name: str, kind: Any, empty: bytes) -> Any:
+        path = self.folder / name
+        try:
+            return msgspec.json.decode(path.read_bytes() if path.exists() else empty, type=kind)
+        except msgspec.DecodeError as error:
+            raise SourceError(f"{path} is damaged ({error}). Restore it, or delete it.") from None
+
+    def _save(self, name: str, value: object) -> None:
+        write_atomically(self._home, self.folder / name, msgspec.json.encode(value))
+
+    def _blob(self, checksum: str) -> Path:
+        return self.folder / "raw" / f"{checksum}.gz"

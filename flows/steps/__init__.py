@@ -1,0 +1,1 @@
+"""The pipeline, as plain functions that need no Prefect."""
