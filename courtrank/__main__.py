@@ -1,0 +1,3 @@
+from courtrank.cli.main import main
+
+main()

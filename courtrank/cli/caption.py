@@ -1,0 +1,22 @@
+"""The line on standard error that says what a table is."""
+
+from datetime import date
+
+from courtrank.cli.output import say
+from courtrank.lookup import Lookup, OddsSnapshot, Snapshot
+
+
+def caption(
+    lookup: Lookup, snapshot: Snapshot | OddsSnapshot, asked: date | None, what: str
+) -> None:
+    parts = [f"{lookup.league} {snapshot.season}, as of {snapshot.as_of}: {what}"]
+    if isinstance(snapshot, Snapshot) and snapshot.is_regularized and snapshot.model in what:
+        parts.append("regularized, since the games so far do not determine the ratings")
+    if asked != snapshot.as_of and (staleness := lookup.staleness()):
+        parts.append(staleness)
+    say("; ".join(parts))
+    if asked and asked != snapshot.as_of:
+        say(
+            f"That is the latest snapshot before {asked}. {lookup.coverage()} Load more with "
+            "`courtrank nightly` or `courtrank backfill`."
+        )

@@ -1,0 +1,106 @@
+"""changes: between two dates, or between two versions of one date."""
+
+from datetime import date, timedelta
+
+import click
+
+from courtrank.cli import options
+from courtrank.cli.caption import caption
+from courtrank.cli.output import Layout, number, say, show
+from courtrank.cli.tables import team_columns
+from courtrank.lookup import Lookup, Snapshot, looking_up
+from flows.settings import Settings
+from transforms.errors import InputError, bulleted
+
+_CAUSES = {
+    "new": "it was first written",
+    "retracted": "a correction left it with no games",
+    "results": "a result changed",
+    "prior": "an earlier season or the roster moves changed",
+    "parameters": "the model's parameters or revision changed",
+}
+
+
+@click.command(epilog="Example: courtrank changes --date 2010-01-12 --versions 1 2")
+@options.when
+@options.date_option("--since", "since", "The date to compare with.  [default: a week before]")
+@click.option("--versions", type=(int, int), metavar="A B", help="Compare two versions instead.")
+@options.model("mle")
+@options.all_teams
+@options.reading
+def changes(
+    day: date | None,
+    season: int | None,
+    since: date | None,
+    versions: tuple[int, int] | None,
+    model: str,
+    all_teams: bool,
+    league: str | None,
+    form: str,
+    settings: Settings,
+) -> None:
+    """Who moved since an earlier date, or what a new version changed and why."""
+    if since and versions:
+        raise click.UsageError("Pass --since or --versions, not both.")
+    with looking_up(settings, league) as lookup:
+        snapshot = lookup.snapshot(model, day, season)
+        if versions:
+            caption(lookup, snapshot, day, f"{model} version {min(versions)} to {max(versions)}")
+            before, after = _explain_versions(lookup, snapshot, *sorted(versions))
+        else:
+            earlier = lookup.snapshot(model, since) if since else _week_before(lookup, snapshot)
+            caption(lookup, snapshot, day, f"{model} movement since {earlier.as_of}")
+            before, after = earlier.snapshot_id, snapshot.snapshot_id
+            if snapshot.version > 1:
+                pair = f"{snapshot.version - 1} {snapshot.version}"
+                say(f"This date has been rewritten; see why with --versions {pair}.")
+        result = lookup.reader.rows(
+            "read.differences",
+            before=before,
+            after=after,
+            season=snapshot.season,
+            all_teams=all_teams,
+        )
+    layout: Layout = {
+        **team_columns(result),
+        "rank": "rank",
+        "places": number("rank_change", "+d"),
+        "rating": number("rating", "+.3f"),
+        "change": number("rating_change", "+.3f"),
+        "in points": number("points_change", "+.2f"),
+    }
+    show(*result, form, layout)
+
+
+def _week_before(lookup: Lookup, snapshot: Snapshot) -> Snapshot:
+    """Or the season's first snapshot, in its first week."""
+    for days in range(7, 0, -1):
+        day = snapshot.as_of - timedelta(days)
+        if found := lookup.rows(
+            "snapshot", model=snapshot.model, day=day, season=snapshot.season
+        ).rows:
+            return Snapshot(*found[0])
+    return snapshot
+
+
+def _explain_versions(lookup: Lookup, snapshot: Snapshot, first: int, last: int) -> tuple[int, int]:
+    key = {"season": snapshot.season, "day": snapshot.as_of}
+    history = lookup.rows("versions", model=snapshot.model, **key).dicts()
+    if first < 1 or last > len(history):
+        have = f"versions 1 to {len(history)}" if len(history) > 1 else "only version 1"
+        raise InputError(f"{snapshot.as_of} has {have} of {snapshot.model}.")
+    for version in history[first:last]:
+        causes = " and ".join(_CAUSES[cause] for cause in version["reason"].split(", "))
+        say(
+            f"Version {version['version']}, of {version['created_at']:%Y-%m-%d %H:%M %Z}: {causes}."
+        )
+    before, after = history[first - 1], history[last - 1]
+    games = lookup.rows(
+        "changed_results", before=before["created_at"], after=after["created_at"], **key
+    )
+    lines = [
+        f"{on}: {was or 'no result'} became {now or 'no result'}" for on, was, now in games.rows
+    ]
+    if lines:
+        say(f"Results that differ:{bulleted(lines)}")
+    return before["snapshot_id"], after["snapshot_id"]

@@ -1,0 +1,87 @@
+"""demo: the whole pipeline, offline, on a made-up league."""
+
+import os
+import shlex
+from datetime import date
+
+import click
+
+from courtrank.cli.options import chosen_home
+from courtrank.cli.output import Layout, number, record, say, show
+from courtrank.cli.pipeline import run_flow
+from courtrank.lookup import FORECASTER, looking_up
+from flows.settings import Settings, load_settings
+
+LEAGUE, SEASONS, TODAY = "demo", (2024, 2025, 2026), date(2026, 2, 15)
+
+
+@click.command(epilog="Example: courtrank demo")
+@click.option("--home", metavar="DIR", help="Where to put it.  [default: ./courtrank-demo]")
+@click.pass_context
+def demo(context: click.Context, home: str | None) -> None:
+    """Scrape a made-up league from a built-in local site, through the real flow."""
+    from courtrank.demo.league import make_seasons
+    from courtrank.demo.pages import season_pages
+    from courtrank.demo.site import serving
+    from flows.leagues import load_league
+
+    home = chosen_home(context, home) or "courtrank-demo"
+    settings = load_settings(home)
+    _make_default_league(settings)
+    say(f"Every team and result here is made up. Today is {TODAY}, in the league's third season.")
+    seasons = make_seasons(load_league(LEAGUE), SEASONS)
+    pages = {p: page for s in seasons.values() for p, page in season_pages(s.before(TODAY)).items()}
+    with serving(pages) as address:
+        for name in ("PREFECT_API_URL", "COURTRANK_DASK_ADDRESS", "COURTRANK_WEBHOOK_URL"):
+            os.environ.pop(name, None)  # the demo talks to nothing but itself
+        os.environ["COURTRANK_BBREF_URL"] = address
+        run_flow("nightly", settings, verbose=False, league=LEAGUE, today=TODAY)
+    _show_beside_truth(settings, seasons[SEASONS[-1]].strengths)
+    _suggest(settings, home)
+
+
+def _make_default_league(settings: Settings) -> None:
+    config = settings.home / "config.toml"
+    if not config.exists() and not settings.warehouse.exists():  # never in a folder already in use
+        settings.home.mkdir(parents=True, exist_ok=True)
+        config.write_text(f'league = "{LEAGUE}"\n')
+
+
+def _show_beside_truth(settings: Settings, strengths: dict[str, float]) -> None:
+    with looking_up(settings, LEAGUE) as lookup:
+        forecast = lookup.ratings(lookup.snapshot(FORECASTER))
+        by_wins = {r["team"]: r["points"] for r in lookup.ratings(lookup.snapshot("mle")).dicts()}
+    say("\nPoints better than an average team: two models' ratings, beside the true strength.")
+    layout: Layout = {
+        "team": "team",
+        "name": "name",
+        "record": record,
+        "mle": lambda row: f"{by_wins[row['team']]:+.1f}",
+        FORECASTER: number("points", "+.1f"),
+        "±95%": lambda row: f"{1.96 * row['std_error']:.1f}",
+        "true": lambda row: f"{strengths[row['team']]:+.1f}",
+    }
+    show(*forecast, "table", layout)
+
+
+def _suggest(settings: Settings, home: str) -> None:
+    from courtrank.report.page import write_report
+
+    report = write_report(settings, LEAGUE)
+    where = f"--home {shlex.quote(home)}"
+    league = f" --league {LEAGUE}" * (load_settings(home).league != LEAGUE)
+    query = "SELECT as_of, rank, points FROM ratings WHERE team = 'ALD' AND model = 'mle' LIMIT 9"
+    commands = [
+        f"{name} {where}{league}" for name in ("odds", "predict", "ratings --date 2025-12-25")
+    ]
+    commands += [f'sql {where} "{query}"', "backfill 2010    # a real season"]
+    say(f"\nOpen {report} in a browser. Then try:")
+    say("\n".join(f"  {_program()} {command}" for command in commands))
+
+
+def _program() -> str:
+    """How to call courtrank from this shell, where `make demo` has not put it on the path."""
+    import shutil
+    import sys
+
+    return "courtrank" if shutil.which("courtrank") else shlex.quote(os.path.relpath(sys.argv[0]))

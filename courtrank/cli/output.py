@@ -1,0 +1,103 @@
+"""Print rows as a table, CSV or JSON, with users' text kept as text in each."""
+
+import sys
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Any
+from unicodedata import combining, east_asian_width
+
+Row = Mapping[str, Any]
+Layout = Mapping[str, str | Callable[[Row], str]]  # by heading: a column's name, or its text
+
+# A terminal would obey these.
+_CONTROLS = {code: f"\\x{code:02x}" for code in (*range(32), *range(127, 160))}
+_CONTROLS_BUT_NEWLINE = _CONTROLS | {ord("\n"): "\n"}
+# A spreadsheet would take a cell that starts with one of these for a formula.
+FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+
+
+def printable(text: str) -> str:
+    return text.translate(_CONTROLS_BUT_NEWLINE)
+
+
+def say(message: str) -> None:
+    """Everything that is not data goes to standard error."""
+    print(printable(message), file=sys.stderr)
+
+
+def show(
+    columns: Sequence[str], rows: Iterable[Sequence[Any]], form: str, layout: Layout | None = None
+) -> None:
+    """CSV and JSON carry every column in full. A table shows the layout's, rounded for reading."""
+    if form == "csv":
+        import csv
+
+        writer = csv.writer(sys.stdout, lineterminator="\n")
+        writer.writerow(map(_inert, columns))
+        writer.writerows(map(_inert, row) for row in rows)
+    elif form == "json":
+        print_json([dict(zip(columns, row, strict=True)) for row in rows])
+    elif layout is None:
+        print_table(columns, [[_plain(value) for value in row] for row in rows])
+    else:
+        named = (dict(zip(columns, row, strict=True)) for row in rows)
+        cells = [
+            [c(row) if callable(c) else _plain(row[c]) for c in layout.values()] for row in named
+        ]
+        print_table(list(layout), cells)
+
+
+def print_json(value: object) -> None:
+    from msgspec.json import Encoder
+
+    print(Encoder(enc_hook=str, decimal_format="number").encode(value).decode())
+
+
+def print_table(headings: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
+    columns = []
+    for heading, *cells in zip(headings, *rows, strict=True):
+        texts = [text.translate(_CONTROLS) for text in (heading, *cells)]
+        width = max(map(_width, texts))
+        texts.insert(1, "-" * width)
+        is_numeric = not any(cell.strip("0123456789+-±.,<>%e ") for cell in cells)
+        padded = ((text, " " * (width - _width(text))) for text in texts)
+        columns.append([pad + text if is_numeric else text + pad for text, pad in padded])
+    print("\n".join("  ".join(line).rstrip() for line in zip(*columns, strict=True)))
+
+
+def number(column: str, spec: str) -> Callable[[Row], str]:
+    return lambda row: "" if row[column] is None else format(row[column], spec)
+
+
+def percent(chance: float, *, is_settled: bool = False) -> str:
+    """Only a certainty is shown as 0% or 100%."""
+    if is_settled:
+        return f"{chance:.0%}"
+    return "<0.1%" if chance < 0.001 else ">99.9%" if chance > 0.999 else f"{chance:.1%}"
+
+
+def record(row: Row) -> str:
+    return f"{row['wins']}-{row['losses']}" + (f"-{row['draws']}" if row["draws"] else "")
+
+
+def _plain(value: object) -> str:
+    if isinstance(value, bool):
+        return str(value).lower()
+    return "" if value is None else f"{value:.6g}" if _is_inexact(value) else str(value)
+
+
+def _is_inexact(value: object) -> bool:
+    return isinstance(value, float) and abs(value) < 1e5
+
+
+def _inert(value: object) -> object:
+    if isinstance(value, str):
+        return f"'{value}" if value.startswith(FORMULA_STARTS) else value
+    if isinstance(value, bool):
+        return str(value).lower()
+    return value
+
+
+def _width(text: str) -> int:
+    if text.isascii():
+        return len(text)
+    return sum(0 if combining(c) else 2 if east_asian_width(c) in "WF" else 1 for c in text)

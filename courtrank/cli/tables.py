@@ -1,0 +1,157 @@
+"""ratings, matrix and standings."""
+
+from collections.abc import Sequence
+from datetime import date
+
+import click
+
+from courtrank.cli import options
+from courtrank.cli.caption import caption
+from courtrank.cli.output import Layout, number, print_table, record, say, show
+from courtrank.lookup import Lookup, Snapshot, looking_up
+from flows.settings import Settings
+from transforms.errors import InputError
+from warehouse.reader import Rows
+
+MOST_TEAMS_IN_A_GRID = 40
+
+
+def only_teams(lookup: Lookup, season: int, result: Rows, typed: Sequence[str]) -> Rows:
+    if not typed:
+        return result
+    codes, column = {lookup.team(name, season) for name in typed}, result.columns.index("team")
+    return Rows(result.columns, [row for row in result.rows if row[column] in codes])
+
+
+def team_columns(result: Rows) -> Layout:
+    has_names = any(row["name"] not in (None, row["team"]) for row in result.dicts())
+    return {"team": "team", "name": "name"} if has_names else {"team": "team"}
+
+
+@click.command(epilog="Example: courtrank ratings --date 2010-01-12 --model bayes")
+@options.when
+@options.model("mle")
+@options.team
+@options.all_teams
+@click.option(
+    "--home-points",
+    type=click.FloatRange(0, 1000, min_open=True),
+    metavar="P",
+    help="Convert to points by taking the home advantage to be worth P.",
+)
+@click.option(
+    "--samples", type=int, metavar="N", help="Print N joint draws of the ratings instead."
+)
+@options.reading
+def ratings(
+    day: date | None,
+    season: int | None,
+    model: str,
+    teams: tuple[str, ...],
+    all_teams: bool,
+    home_points: float | None,
+    samples: int | None,
+    league: str | None,
+    form: str,
+    settings: Settings,
+) -> None:
+    """The ratings table on a date."""
+    with looking_up(settings, league) as lookup:
+        snapshot = lookup.snapshot(model, day, season)
+        if samples is not None:
+            from courtrank.what_if import Scenario
+
+            drawn = Scenario(lookup, snapshot).samples(samples, seed=None)
+            result, layout = Rows(drawn.columns, drawn.rows()), None
+        else:
+            result = lookup.ratings(snapshot, all_teams=all_teams or bool(teams))
+            result = _in_home_points(result, snapshot, home_points) if home_points else result
+            layout = _ratings_layout(result, snapshot)
+        result = only_teams(lookup, snapshot.season, result, teams)
+        edge = f"home advantage {snapshot.home_advantage:.5f}"
+        what = f"{snapshot.model} ratings in {snapshot.unit}, version {snapshot.version}; {edge}"
+        caption(lookup, snapshot, day or (snapshot.as_of if season else None), what)
+    show(*result, form, layout)
+
+
+def _ratings_layout(result: Rows, snapshot: Snapshot) -> Layout:
+    digits = 5 if "log" in snapshot.unit else 2
+    has_errors = any(row["std_error"] is not None for row in result.dicts())
+    return {
+        "rank": "rank",
+        **team_columns(result),
+        "rating": number("rating", f"+.{digits}f"),
+        **({"std_error": number("std_error", f".{digits}f")} if has_errors else {}),
+        "points": number("points", "+.2f"),
+        "record": record,
+    }
+
+
+def _in_home_points(result: Rows, snapshot: Snapshot, home_points: float) -> Rows:
+    if snapshot.home_advantage <= 0:
+        raise InputError(
+            f"--home-points needs a home advantage above 0, and {snapshot.model} has "
+            f"{snapshot.home_advantage:.3f} on {snapshot.as_of}. Leave the flag out."
+        )
+    scale = home_points / snapshot.home_advantage
+    rows = (row | {"points": row["rating"] * scale} for row in result.dicts())
+    return Rows(result.columns, [tuple(row.values()) for row in rows])
+
+
+@click.command(epilog="Example: courtrank matrix --date 2010-01-12 --team celtics")
+@options.when
+@options.team
+@options.reading
+def matrix(
+    day: date | None,
+    season: int | None,
+    teams: tuple[str, ...],
+    league: str | None,
+    form: str,
+    settings: Settings,
+) -> None:
+    """Who has beaten whom, and how often."""
+    with looking_up(settings, league) as lookup:
+        snapshot = lookup.snapshot("mle", day, season)
+        columns, pairs = lookup.rows("matrix", day=snapshot.as_of)
+        chosen = {lookup.team(name, snapshot.season) for name in teams}
+        order = [row["team"] for row in lookup.ratings(snapshot, all_teams=True).dicts()]
+        caption(lookup, snapshot, day or (snapshot.as_of if season else None), "the win matrix")
+    wins = {
+        (winner, loser): int(count) if count.is_integer() else count
+        for winner, loser, count in pairs
+        if not chosen or chosen & {winner, loser}
+    }
+    if form != "table" or chosen or len(order) > MOST_TEAMS_IN_A_GRID:
+        return show(columns, [(*pair, count) for pair, count in wins.items()], form)
+    say("Winners down the side and losers across, best first.")
+    grid = [[w, *("-" if w == o else str(wins.get((w, o), 0)) for o in order)] for w in order]
+    return print_table(["winner", *order], grid)
+
+
+@click.command(epilog="Example: courtrank standings --season 2018")
+@options.when
+@options.team
+@options.all_teams
+@options.reading
+def standings(
+    day: date | None,
+    season: int | None,
+    teams: tuple[str, ...],
+    all_teams: bool,
+    league: str | None,
+    form: str,
+    settings: Settings,
+) -> None:
+    """Records and seeds, with the rule that broke each tie."""
+    with looking_up(settings, league) as lookup:
+        snapshot = lookup.snapshot("mle", day, season)
+        result = lookup.standings(snapshot, all_teams=all_teams or bool(teams))
+        is_seeded = any(row["seed"] for row in result.dicts())
+        what = "standings" if is_seeded else "records only, as no seeding rules apply"
+        result = only_teams(lookup, snapshot.season, result, teams)
+        caption(lookup, snapshot, day or (snapshot.as_of if season else None), what)
+    layout: Layout = {**team_columns(result), "record": record}
+    if is_seeded:
+        layout = {"conference": "conference", "seed": "seed", **layout, "tiebreak": "tiebreak"}
+    show(*result, form, layout)

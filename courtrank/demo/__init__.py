@@ -1,0 +1,1 @@
+"""A made-up league, and a local site that serves it."""

@@ -1,0 +1,49 @@
+"""Fit a model on a frame of games, with no warehouse."""
+
+import polars as pl
+
+from flows.leagues import load_league
+from transforms.arrays import day_date
+from transforms.merge import FILE, without_repeats
+from transforms.models.interface import Inputs
+from transforms.normalize import settle
+from transforms.parsers.files.games import games_from_frame
+from transforms.parsers.files.options import ReadOptions
+from transforms.schemas import STORED_LISTING, conform
+from transforms.season import build_seasons
+from transforms.snapshots import model_named, rating_rows
+from transforms.teams import with_codes, with_one_spelling
+
+
+def fit(
+    games: pl.DataFrame, model: str = "mle", *, league: str | None = None, every_date: bool = False
+) -> pl.DataFrame:
+    """Ratings from a frame with a date, two teams and two scores, named as for `import`.
+
+    Gives the ratings after the last result, or with `every_date` those of each day. Name a
+    `league`, such as "nba", to apply its teams, calendar and tuned parameters.
+    """
+    config, chosen = load_league((league or "games").lower()), model_named(model)
+    options = ReadOptions(allows_draws=config.allows_draws, time_zone=config.time_zone)
+    rows = games_from_frame(pl.DataFrame(games), "the frame", options)
+    rows = (
+        with_codes(rows, config, allow_new=False) if config.teams else with_one_spelling(rows, ())
+    )
+    listing = conform(without_repeats(rows).with_columns(source=pl.lit(FILE)), STORED_LISTING)
+    seasons = build_seasons(settle(listing, config), config)
+    played = [year for year, season in seasons.items() if season.counts.any()] or list(seasons)
+    frames = []
+    for year in seasons if every_date else played[-1:]:
+        season, fitted = (
+            seasons[year],
+            chosen.fit(Inputs.of(seasons, year), chosen.settings(config)),
+        )
+        ratings = rating_rows(season, fitted, season.record(season.counts))
+        day = (ratings["as_of"].to_physical() - int(season.days[0])).to_numpy()
+        ratings = ratings.select(pl.lit(year).alias("season"), pl.all()).with_columns(
+            points=pl.col("rating") * fitted.points_per_unit[day],
+            home_advantage=fitted.home_advantage[day],
+            is_regularized=fitted.is_regularized[day],
+        )
+        frames.append(ratings if every_date else ratings.filter(as_of=day_date(season.days[-1])))
+    return pl.concat(frames)

@@ -1,0 +1,152 @@
+"""Answer questions about one league from the warehouse. The commands and the API share this."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import date
+from typing import NamedTuple
+
+from flows.settings import Settings
+from transforms.errors import InputError
+from transforms.wording import counted, season_ranges
+from warehouse.errors import OutdatedError
+from warehouse.reader import Reader, Rows
+
+# A date with no snapshot is answered by an earlier one across a summer, but not across a season.
+MOST_DAYS_BACK = 120
+# The forecasting model, which also has a snapshot on a season's eve.
+FORECASTER = "dynamic"
+
+
+class Snapshot(NamedTuple):
+    snapshot_id: int
+    season: int
+    as_of: date
+    model: str
+    version: int
+    unit: str
+    home_advantage: float
+    is_regularized: bool
+
+
+class OddsSnapshot(NamedTuple):
+    odds_id: int
+    season: int
+    as_of: date
+    model: str
+    version: int
+    runs: int
+
+
+def open_reader(settings: Settings) -> Reader:
+    try:
+        return Reader.open(settings.warehouse)
+    except OutdatedError:
+        from flows.steps.context import open_or_empty
+
+        return open_or_empty(settings)
+
+
+@contextmanager
+def looking_up(settings: Settings, league: str | None) -> Iterator["Lookup"]:
+    with open_reader(settings) as reader:
+        yield Lookup(reader, settings, settings.league_key(league))
+
+
+class Lookup:
+    def __init__(self, reader: Reader, settings: Settings, league: str) -> None:
+        self.reader, self.settings, self.league = reader, settings, league
+
+    def rows(self, name: str, **parameters: object) -> Rows:
+        return self.reader.rows(f"read.{name}", league=self.league, **parameters)
+
+    def snapshot(self, model: str, day: date | None = None, season: int | None = None) -> Snapshot:
+        """The latest on or before a day. A season alone means its regular season's last day."""
+        model = model.lower()
+        if season is not None and day is None:
+            ends = self.rows("regular_season_end", season=season).rows
+            if not ends:
+                raise self._not_loaded(f"Season {season} is not loaded", season)
+            day = ends[0][0]
+        found = self.rows("snapshot", model=model, day=day or date.max, season=season).rows
+        if found and (day is None or (day - found[0][2]).days <= MOST_DAYS_BACK):
+            return Snapshot(*found[0])
+        models = [name for (name,) in self.reader.rows("read.models").rows]
+        if models and model not in models:
+            raise InputError(f"There is no model {model!r}. Use one of {', '.join(models)}.")
+        raise self._not_loaded(
+            f"There is no {model} snapshot" + f" for {day}" * bool(day), season, day
+        )
+
+    def ratings(self, snapshot: Snapshot, *, all_teams: bool = False) -> Rows:
+        return self.reader.rows(
+            "read.ratings", snapshot_id=snapshot.snapshot_id, all_teams=all_teams
+        )
+
+    def standings(self, snapshot: Snapshot, *, all_teams: bool = False) -> Rows:
+        return self.rows(
+            "standings", season=snapshot.season, day=snapshot.as_of, all_teams=all_teams
+        )
+
+    def odds(self, day: date | None, season: int | None) -> tuple[OddsSnapshot, Rows]:
+        rated = self.snapshot(self.settings.odds_model, day, season)
+        found = self.rows("odds_snapshot", season=rated.season, day=rated.as_of).rows
+        if not found:
+            from courtrank.what_if import Scenario
+
+            Scenario(self, rated).require_odds()
+            raise InputError(
+                f"No odds are stored for {rated.as_of}. Fill them in by loading season "
+                f"{rated.season} again without --no-odds, or use `courtrank simulate`."
+            )
+        snapshot = OddsSnapshot(*found[0])
+        return snapshot, self.reader.rows("read.odds", odds_id=snapshot.odds_id)
+
+    def team(self, typed: str, season: int) -> str:
+        from transforms.names import TeamIndex, short_names
+
+        teams = self.rows("teams", season=season).rows
+        index = TeamIndex(
+            ((code, code) for code, *_ in teams),
+            ((name, code) for code, name, _ in teams),
+            ((short, code) for code, name, _ in teams for short in short_names(name)),
+        )
+        code = index.find(typed) or self._by_alias(typed, season)
+        if code not in {code for code, *_ in teams}:
+            raise InputError(
+                f"No {self.league} team is called {typed!r} in {season}.{index.hint(typed)}"
+            )
+        return str(code)
+
+    def staleness(self) -> str | None:
+        for league, games, first in self.reader.rows("health.overdue", today=None).rows:
+            if league == self.league:
+                return f"stale: no result for {counted(games, 'game')} since {first}"
+        return None
+
+    def coverage(self) -> str:
+        seasons: dict[str, list[int]] = {}
+        for league, season, *_ in self.reader.rows("read.seasons").rows:
+            seasons.setdefault(league, []).append(season)
+        loaded = "; ".join(f"{league} {season_ranges(years)}" for league, years in seasons.items())
+        return f"Loaded: {loaded or 'nothing'}."
+
+    def _by_alias(self, typed: str, season: int) -> str | None:
+        from flows.leagues import load_league
+        from transforms.teams import team_index
+
+        return team_index(load_league(self.league, self.settings.home), season).find(typed)
+
+    def _not_loaded(self, problem: str, season: int | None, day: date | None = None) -> InputError:
+        from flows.leagues import load_league
+
+        league = load_league(self.league, self.settings.home)
+        season = season or (league.season_on(day) if day else None)
+        flag = f" --league {self.league!r}" * (self.league != self.settings.league_key())
+        command = f"backfill {season}" if season else "nightly"
+        step = f"Load more with `courtrank {command if league.sources else 'import FILE'}{flag}`"
+        for row in self.reader.rows("read.seasons").dicts():
+            if (row["league"], row["season"]) == (self.league, season):
+                last = row["last_result"]
+                step = f"Season {season} starts on {row['first_game']}, and has results "
+                step += f"through {last}" if last else "for no game yet"
+        return InputError(f"{problem} in {self.league}. {self.coverage()} {step}.")
