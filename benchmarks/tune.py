@@ -23,28 +23,28 @@ from transforms.models.interface import Inputs
 from transforms.schemas import GAMES, conform
 from transforms.season import Season, build_seasons
 
-# Each tuned parameter's prior spread about its configured value, and its range. The prior keeps
-# a small league from chasing noise, and leaves alone what its games say nothing about.
+# Each tuned parameter's prior spread, and its range. The prior keeps a small league from chasing
+# noise. It is centred on the default for any league, so tuning twice gives the same answer.
 TUNED = {
-    "spread": (0.3, 0.05, 3),
-    "newcomer": (0.3, -4, 1),
+    "spread": (0.6, 0.05, 3),
+    "newcomer": (0.5, -4, 1),
     "drift": (0.005, 0.002, 0.1),
-    "carry_over": (0.1, 0, 1),
+    "carry_over": (0.15, 0, 1),
     "off_season": (0.08, 0.02, 1),
     "home": (0.1, -1, 1),
-    "home_spread": (0.03, 0.02, 0.5),
+    "home_spread": (0.05, 0.02, 0.5),
     "form_gain": (0.01, 0, 0.1),
     "form_decay": (0.02, 0.5, 0.985),
-    "court_gain": (0.002, 0, 0.02),
+    "court_gain": (0.005, 0, 0.02),
     "court_carry_over": (0.2, 0, 0.95),
     "outlier": (1.5, 1, 10),
-    "back_to_back": (0.06, -1, 1),
-    "busy_week": (0.02, -1, 1),
-    "rematch": (0.05, -1, 1),
-    "out_of_race": (0.1, -1, 1),
-    "playoff_home": (0.05, -1, 1),
-    "playoff_stretch": (0.1, 0.2, 2),
-    "closing_stretch": (0.2, 0.2, 2),
+    "back_to_back": (0.1, -1, 1),
+    "busy_week": (0.03, -1, 1),
+    "rematch": (0.1, -1, 1),
+    "out_of_race": (0.2, -1, 1),
+    "playoff_home": (0.08, -1, 1),
+    "playoff_stretch": (0.15, 0.2, 2),
+    "closing_stretch": (0.3, 0.2, 2),
 }
 
 
@@ -134,7 +134,8 @@ def tune(training: list[Inputs], settings: dynamic.Parameters, rounds: int) -> d
     has_margin = ~np.isnan(margin)
     noise = float(np.std((margin - expected)[has_margin])) if has_margin.any() else settings.noise
     target = np.where(has_margin, (1 + np.tanh(2 * margin / noise)) / 2, outcome)
-    flat = msgspec.structs.asdict(settings) | msgspec.structs.asdict(settings.situation)
+    defaults = dynamic.MODEL.settings(load_league("any"))
+    flat = msgspec.structs.asdict(defaults) | msgspec.structs.asdict(defaults.situation)
     start = np.array([flat[name] for name in TUNED])
     spread, low, high = np.array(list(TUNED.values())).T
 
@@ -168,10 +169,10 @@ def as_toml(values: Mapping[str, float]) -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("games", type=Path)
-    parser.add_argument("--league", default="nba", help="whose config gives the starting values")
+    parser.add_argument("--league", default="nba", help="whose teams and fixed settings apply")
     parser.add_argument("--first", type=int, default=0, help="the first season to score")
     parser.add_argument("--through", type=int, required=True, help="the last season to use")
-    parser.add_argument("--rounds", type=int, default=4)
+    parser.add_argument("--rounds", type=int, default=5)
     options = parser.parse_args()
     league = load_league(options.league)
     seasons = read_seasons(options.games, league)

@@ -83,7 +83,7 @@ def _with_losses(predictions: pl.DataFrame) -> pl.DataFrame:
     """The forecasts and the baseline's, each with its log loss and Elo's on that game."""
     game = ["season", "game_id"]
     columns = (
-        *game,
+        pl.col(game),
         pl.col("model").cast(pl.String),
         _CHANCE.cast(pl.Float64).clip(_NEAREST_CERTAINTY, 1 - _NEAREST_CERTAINTY),
         _OUTCOME.cast(pl.Float64),

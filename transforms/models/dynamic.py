@@ -17,6 +17,7 @@ from transforms.models.kalman import Games, Rates, State, Trace, run_filter
 from transforms.season import Season, digest
 
 SEASONS_BACK = 2
+OFF_SEASON_DAYS = 150  # of drift in the home advantage
 
 Positive = Annotated[float, Meta(gt=0, le=1e6)]
 Spread = Annotated[float, Meta(ge=0, le=10)]
@@ -72,7 +73,8 @@ def fit(inputs: Inputs, settings: Parameters) -> Fit:
         day = range(len(known))[day]
         state, _ = _filter(season, known[: day + 1], last, settings)
         joint = _centred(state.covariance[:-1, :-1] * trace.noise[day] ** 2, known[day] * 1.0)
-        return joint + np.diag(idle_drift[day] * known[day])
+        joint += np.diag(idle_drift[day] * known[day])
+        return joint
 
     return Fit(
         rating=np.where(known, trace.rating - centre[:, None], np.nan),
@@ -113,12 +115,9 @@ def _filter(
     is_used = season.counts & (row < days)
     shift, stretch = situations(season, settings.situation)
     results = (np.where(is_used, values, np.nan) for values in (season.outcome, season.margin))
-    games = Games(row, season.home, season.away, 1.0 - season.is_neutral, stretch, shift, *results)
-    rates = Rates(
-        *map(float, (settings.drift**2, settings.home_drift**2, settings.home)),
-        *map(float, (settings.form_gain, settings.form_decay, settings.court_gain)),
-        float(settings.outlier),
-    )
+    venue = np.where(season.is_neutral, 0.0, 1.0)
+    games = Games(row, season.home, season.away, venue, stretch, shift, *results)
+    rates = Rates(*(float(getattr(settings, name)) for name in Rates._fields))
     state = _carried_state(season, last, settings) if last else _fresh_state(season, settings)
     by_team = np.empty((2, days, len(season.teams)))
     trace = Trace(*by_team, *np.empty((2, days)), *np.empty((2, len(row))))
@@ -146,7 +145,7 @@ def _carried_state(season: Season, last: _Run, settings: Parameters) -> State:
     mean = usual + is_back * settings.carry_over * (strength[place] - usual)
     kept = settings.carry_over**2 * last.trace.variance[-1, place] + settings.off_season**2
     variance = np.where(is_back, kept, settings.spread**2 / 2)
-    home_variance = last.state.covariance[-1, -1] + 150 * settings.home_drift**2
+    home_variance = last.state.covariance[-1, -1] + OFF_SEASON_DAYS * settings.home_drift**2
     covariance = np.diag(np.append(variance, home_variance))
     # Newcomers share a level, so the first few to play say what to expect of the rest.
     covariance[:-1, :-1] += np.outer(strangeness, strangeness) * settings.spread**2 / 2
@@ -160,7 +159,7 @@ def _carried_state(season: Season, last: _Run, settings: Parameters) -> State:
 
 
 def _slope_evidence(season: Season, lead: Floats, settings: Parameters) -> Floats:
-    """By day: the score and information of a factor on the log-odds, at 1, over the games so far."""
+    """By day: the score and information of a factor of 1 on the log-odds so far."""
     log_odds = settings.slope * lead[season.counts]
     chance = (1 + np.tanh(log_odds / 2)) / 2
     terms = np.zeros((len(log_odds) + 1, 2))

@@ -92,7 +92,7 @@ def _play(season: Season, carried: Mapping[str, float], settings: Parameters) ->
         row,
         season.home[games],
         season.away[games],
-        settings.home_edge * ~season.is_neutral[games],
+        np.where(season.is_neutral[games], 0.0, settings.home_edge),
         season.outcome[games],
         settings.k * (margin + 3) ** 0.8,
     )

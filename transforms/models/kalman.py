@@ -33,9 +33,11 @@ class Games(NamedTuple):
 
 
 class Rates(NamedTuple):
-    drift_variance: float
-    home_drift_variance: float
-    usual_home: float  # in noise units; the state holds the departure from it
+    """The parameters of `dynamic` that have these names."""
+
+    drift: float
+    home_drift: float
+    home: float  # in noise units; the state holds the departure from it
     form_gain: float
     form_decay: float
     court_gain: float
@@ -78,8 +80,8 @@ def run_filter(games: Games, rates: Rates, is_known: Bools, state: State, trace:
             state.form[team] *= rates.form_decay
         if has_result:
             for team in range(size - 1):
-                state.covariance[team, team] += (day - last_result) * rates.drift_variance
-            state.covariance[-1, -1] += (day - last_result) * rates.home_drift_variance
+                state.covariance[team, team] += (day - last_result) * rates.drift**2
+            state.covariance[-1, -1] += (day - last_result) * rates.home_drift**2
             last_result = day
         _forecast(games, start, end, rates, state, trace, targets)
         if has_result:
@@ -90,15 +92,14 @@ def run_filter(games: Games, rates: Rates, is_known: Bools, state: State, trace:
         start = end
 
 
-@compiled(inline="always")
+@compiled()
 def _gap(values: Floats, games: Games, game: int) -> float:
     """The part of a game's margin that a state-shaped vector accounts for."""
-    gap: float = games.stretch[game] * (values[games.home[game]] - values[games.away[game]])
-    gap += games.venue[game] * values[-1]
-    return gap
+    gap = games.stretch[game] * (values[games.home[game]] - values[games.away[game]])
+    return float(gap + games.venue[game] * values[-1])
 
 
-@compiled(inline="always")
+@compiled()
 def _error_variance(covariance: Floats, home: int, away: int) -> float:
     return float(1 + covariance[home, home] + covariance[away, away] - 2 * covariance[home, away])
 
@@ -121,7 +122,7 @@ def _forecast(
         shift = before * games.situation[game] + venue * state.court[home]
         shift += state.form[home] - state.form[away]
         trace.shift[game] = shift + (games.stretch[game] - 1) * (mean[home] - mean[away])
-        expected = _gap(mean, games, game) + shift + venue * rates.usual_home * before
+        expected = _gap(mean, games, game) + shift + venue * rates.home * before
         variance = _error_variance(covariance, home, away)
         trace.lead[game] = expected / (before * math.sqrt(variance))
         targets[game] = games.margin[game] - expected
@@ -202,4 +203,4 @@ def _record(day: int, is_known: Bools, rates: Rates, state: State, trace: Trace)
         centring = (total / known - 2 * with_known[i]) / known
         trace.variance[day, i] = state.covariance[i, i] + centring
     trace.noise[day] = math.sqrt(state.noise[0] / state.noise[1])
-    trace.home_advantage[day] = state.mean[-1] + rates.usual_home * trace.noise[day]
+    trace.home_advantage[day] = state.mean[-1] + rates.home * trace.noise[day]
