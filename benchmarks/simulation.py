@@ -72,7 +72,15 @@ def daily_odds(years: Iterable[int]) -> pl.DataFrame:
 def brier_scores() -> pl.DataFrame:
     """Ours beside FiveThirtyEight's, over every row that it published."""
     published = shared_csv("nba_published_odds.csv")
-    both = published.join(daily_odds(published["season"].unique()), on=["date", "team"])
+    ours = daily_odds(published["season"].unique()).sort("date")
+    # A row from before the opener meets our odds of the season's eve.
+    both = (
+        published.sort("date")
+        .join_asof(
+            ours, on="date", by="team", strategy="forward", tolerance="7d", check_sortedness=False
+        )
+        .drop_nulls("ours")
+    )
     if len(both) != len(published):
         raise ValueError(f"only {len(both):,} of {len(published):,} published rows have our odds")
 
@@ -96,17 +104,14 @@ def main() -> None:
     for runs in (10_000, 1_000_000):
         tracemalloc.start()
         simulate(season, NBA, fit, season.days[0], runs=runs, seed=0)
-        print(
-            f"Arrays at their peak, {runs:,} runs: {tracemalloc.get_traced_memory()[1] / 1e6:.0f} MB"
-        )
+        _, peak = tracemalloc.get_traced_memory()
+        print(f"Arrays at their peak, {runs:,} runs: {peak / 1e6:.0f} MB")
         tracemalloc.stop()
     if DATA.exists():
         start = time.process_time()
         for day in season.days:
             simulate(season, NBA, fit, day, runs=DAILY_RUNS, seed=day)
-        print(
-            f"All {len(season.days)} dates of a season: {time.process_time() - start:.1f} s of CPU"
-        )
+        print(f"All {len(season.days)} dates: {time.process_time() - start:.1f} s of CPU")
         for name, value in brier_scores().row(0, named=True).items():
             print(f"{name}: {value:.5g}")
 

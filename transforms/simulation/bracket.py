@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from transforms.arrays import Bools, Ints
-from transforms.season import PLAY_IN, PLAYOFF, Season
+from transforms.season import PLAY_IN, PLAYOFF
 from transforms.simulation.field import WIN, Field
 
 Pairing = tuple[int, frozenset[int]]  # a stage and two teams

@@ -99,7 +99,7 @@ class Postseason:
         boost = self.boosts.take(has_court.view(np.uint8))
         against = np.array([odds_against / boost, odds_against * boost])  # in H games, and A games
         limits = DRAW_RANGE / (1 + against) - 0.5
-        return np.less(draws, limits[[int(venue == "A") for venue in match.pattern]])
+        return np.asarray(draws < limits[[int(venue == "A") for venue in match.pattern]])
 
     def _has_home_court(self, match: Match, first: Ints, second: Ints, by_seed: Bools) -> Bools:
         """For the first side. Between conferences: record, head-to-head, record outside, a lot."""

@@ -1,6 +1,6 @@
 """Make a seeding agree with the matchups that were really played."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import islice
 from typing import NamedTuple
 
@@ -10,8 +10,8 @@ from transforms.arrays import Bools, Ints
 from transforms.simulation.bracket import Match, Pairing, Series, follow
 from transforms.simulation.field import Field, Table
 
-# Eight teams and a play-in have far fewer arrangements; this bounds a larger, broken bracket.
-MOST_TRIES = 20_000
+# A sound bracket is placed in far fewer; this bounds the search through a broken one.
+MOST_TRIES = 5_000
 
 
 class _Seats(NamedTuple):
@@ -41,12 +41,12 @@ def seat(
     field: Field, matches: list[Match], table: Table, order: Ints, real: Mapping[Pairing, Series]
 ) -> Ints | None:
     """`order`, changed where the real series need it; None if no seeding gives those series."""
-    if any(team < 0 for _, teams in real for team in teams):
+    if len(real) > len(matches) or any(team < 0 for _, teams in real for team in teams):
         return None
-    seated = order.copy()
+    seated, pairings = order.copy(), _by_branch(real)
     for places in field.conferences:
         own = [match for match in matches if match.first in places and match.second in places]
-        series = [item for item in real.items() if all(team in places for team in item[0][1])]
+        series = [(key, real[key]) for key in pairings if all(t in places for t in key[1])]
         tries = islice(_Search(field, own, table, order, series).run(), MOST_TRIES)
         seats = next((s for s in tries if len(s.is_decided) == len(series)), None)
         if seats is None:
@@ -55,6 +55,22 @@ def seat(
         taken = {place: team for team, place in seats.seeded.items()}
         seated[places] = [taken[place] if place in taken else next(free) for place in places]
     return None if follow(matches, holders_of(seated), real, net_wins(table)).strays else seated
+
+
+def _by_branch(pairings: Iterable[Pairing]) -> list[Pairing]:
+    """Each series straight after those that led to it, so that a wrong guess shows at once."""
+    in_time, ordered = list(pairings), list[Pairing]()
+
+    def add(index: int) -> None:
+        for earlier in reversed(range(index)):
+            if in_time[earlier][1] & in_time[index][1] and in_time[earlier] not in ordered:
+                add(earlier)
+        ordered.append(in_time[index])
+
+    for index in reversed(range(len(in_time))):
+        if in_time[index] not in ordered:
+            add(index)
+    return ordered
 
 
 class _Search:

@@ -82,13 +82,13 @@ class Simulator:
         beat = (
             beat.repeat(size, axis=2) if is_open else np.broadcast_to(beat, (*beat.shape[:2], size))
         )
-        games = fixtures.home, fixtures.away, self.period, self.boosts
-        watched = {}
+        watched: dict[int, Bools] = {}
         for first in range(0, len(fixtures.game), GAMES_AT_ONCE):
-            home, away, period, boosts = (a[first : first + GAMES_AT_ONCE] for a in games)
+            some = slice(first, first + GAMES_AT_ONCE)
+            home, away = fixtures.home[some], fixtures.away[some]
             draws = luck.uniform(len(home))
-            _play_games(home, away, period, boosts, power, draws, beat)
-            watched |= {f: draws[f - first] == 1 for f in watch if 0 <= f - first < len(home)}
+            _play_games(home, away, self.period[some], self.boosts[some], power, draws, beat)
+            watched |= {f: draws[f - first] == 1 for f in watch if some.start <= f < some.stop}
         postseason_draws = luck.uniform(sum(len(match.pattern) for match in situation.matches))
         return Batch(beat, watched, luck.uniform(len(self.mean)), power[-1], postseason_draws)
 

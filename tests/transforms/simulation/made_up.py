@@ -1,4 +1,4 @@
-"""Made-up leagues, schedules and fits."""
+"""Made-up leagues, schedules and fits, and what must hold of any odds."""
 
 from datetime import date, timedelta
 from functools import cache
@@ -109,3 +109,20 @@ def index_of(season, number, home):
 
 def sigmoid(x):
     return 1 / (1 + np.exp(-x))
+
+
+def check_sums(odds, conferences):
+    assert np.allclose(odds.seed_odds.sum(axis=1), 1)
+    for teams in conferences:
+        assert np.allclose(odds.seed_odds[teams].sum(axis=0), 1)
+    places = 2 ** np.arange(len(odds.round_names))[::-1]
+    assert np.allclose(odds.round_odds.sum(axis=0), places)
+    assert (np.diff(odds.round_odds, axis=1) <= 0).all()
+
+
+def check_certainties(odds):
+    assert not odds.round_odds[~odds.can_reach].any()
+    assert (odds.round_odds[~odds.can_miss] == 1).all()
+    assert not odds.seed_odds[~odds.can_take_seed].any()
+    assert not odds.p_play_in[~odds.can_play_in].any()
+    assert (odds.p_play_in[~odds.can_skip_play_in] == 1).all()

@@ -1,11 +1,13 @@
 from datetime import date
 
+import numpy as np
 import pytest
 
 from tests.support.shared import real_seasons
 from tests.transforms.simulation.made_up import (
     day,
     fit_of,
+    game,
     league_of,
     nba_schedule,
     packaged,
@@ -17,7 +19,7 @@ from tests.transforms.simulation.made_up import (
 from transforms.arrays import day_number
 from transforms.errors import InputError
 from transforms.league import League
-from transforms.simulation.odds import odds_days, rules_digest, simulate, why_no_odds
+from transforms.simulation.odds import draw_bracket, odds_days, rules_digest, simulate, why_no_odds
 
 FOUR = league_of("ABCD", games=3, rounds=rounds("HAH", "H"))
 
@@ -85,3 +87,20 @@ def test_the_digest_follows_the_rules_and_not_the_fixtures():
     assert first == second != third
     leagues = (league_of(teams, games=3) for teams in ("AB|CD", "AC|BD"))
     assert len({rules_digest(full, league, day(0)) for league in leagues}) == 2
+
+
+@pytest.mark.parametrize(("size", "play_in"), [(16, []), (8, [[7, 8], [9, 10], [8, 9]])])
+def test_any_sound_bracket_is_accepted_however_its_teams_were_seeded(size, play_in):
+    codes, random = "ABCDEFGHIJKLMNOP", np.random.default_rng(size)
+    shape = rounds(*"H" * (size.bit_length() - 1))
+    league = league_of(codes, games=15, rounds=shape, play_in=[{"seeds": s} for s in play_in])
+    for seed in range(5):
+        other = season_of(league, pecking_order(random.permutation(list(codes)).tolist()))
+        bracket = draw_bracket(other, league, fit_of(other), day(-1), seed=seed)
+        columns = bracket.select("round", "high_team", "low_team", "high_wins").rows()
+        games = [
+            game(number, high, low, 1 if wins else -1, "playoff" if stage else "play_in")
+            for number, (stage, high, low, wins) in enumerate(columns)
+        ]
+        season = season_of(league, pecking_order(codes) + games)
+        assert not any(why_no_odds(season, league, day(number)) for number in range(len(games)))

@@ -150,8 +150,8 @@ def test_stakes_are_the_odds_with_each_result_assumed(opening):
     for index, row in zip(games, stakes.rows(), strict=True):
         won, lost = (run(opening, NBA, fit, runs=2_000, assume={index: w}) for w in (True, False))
         home, away = opening.home[index], opening.away[index]
-        chances = [odds.p_playoffs[team] for odds, team in ((won, home), (lost, home), (lost, away), (won, away))]  # fmt: skip
-        assert row == (index, *chances)
+        assert row[:3] == (index, won.p_playoffs[home], lost.p_playoffs[home])
+        assert row[3:] == (lost.p_playoffs[away], won.p_playoffs[away])
         assert row[1] > row[2] and row[3] > row[4]
     assert game_stakes(opening, NBA, fit, opening.days[0], [], runs=10, seed=1).is_empty()
 

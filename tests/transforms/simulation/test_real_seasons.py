@@ -8,7 +8,13 @@ import polars as pl
 import pytest
 
 from tests.support.shared import real_games, real_seasons, shared_csv
-from tests.transforms.simulation.made_up import by_code, fit_of, packaged
+from tests.transforms.simulation.made_up import (
+    by_code,
+    check_certainties,
+    check_sums,
+    fit_of,
+    packaged,
+)
 from transforms.arrays import day_number
 from transforms.models.interface import Inputs
 from transforms.models.registry import MODELS
@@ -32,23 +38,6 @@ def what_happened(season, round_count):
     reached, last = met.sum(axis=1), games[-1]
     reached[season.home[last] if season.outcome[last] else season.away[last]] += 1
     return np.arange(round_count + 1) < reached[:, None]
-
-
-def check_sums(odds, conferences):
-    assert odds.seed_odds.sum(axis=1) == pytest.approx(1)
-    for teams in conferences:
-        assert odds.seed_odds[teams].sum(axis=0) == pytest.approx(1)
-    places = 2 ** np.arange(len(odds.round_names))[::-1]
-    assert np.allclose(odds.round_odds.sum(axis=0), places)
-    assert (np.diff(odds.round_odds, axis=1) <= 0).all()
-
-
-def check_certainties(odds):
-    assert not odds.round_odds[~odds.can_reach].any()
-    assert (odds.round_odds[~odds.can_miss] == 1).all()
-    assert not odds.seed_odds[~odds.can_take_seed].any()
-    assert not odds.p_play_in[~odds.can_play_in].any()
-    assert (odds.p_play_in[~odds.can_skip_play_in] == 1).all()
 
 
 @pytest.mark.parametrize(("key", "year"), ERAS)
