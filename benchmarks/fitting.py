@@ -85,7 +85,8 @@ def with_statsmodels(date: Date) -> Prepared:
         return result.params, result.normalized_cov_params
 
     try:
-        run()
+        with np.errstate(all="ignore"):
+            run()
     except np.linalg.LinAlgError:  # its undamped steps can diverge from an early date's answer
         start = np.zeros_like(start)
 

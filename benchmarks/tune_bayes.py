@@ -1,9 +1,8 @@
 """Fit the `bayes` prior by the log loss of each game's forecast from the day before.
 
-python -m benchmarks.tune_bayes                    # the NBA, 1980 to 2015
-python -m benchmarks.tune_bayes --league mine --games games.csv --last 2022
+    python -m benchmarks.tune_bayes games.csv --league nba --first 1980 --through 2015
 
-The file holds rows of the warehouse's `games` table, as `courtrank sql --format csv` prints them.
+The file is laid out as for benchmarks.tune.
 """
 
 import argparse
@@ -12,18 +11,14 @@ from pathlib import Path
 
 import msgspec
 import numpy as np
-import polars as pl
 from scipy.optimize import minimize
 from scipy.special import xlogy
 
-from benchmarks.harness import DATA
+from benchmarks.tune import read_seasons
 from flows.leagues import load_league
-from tests.support.games import as_games
-from tests.support.shared import real_seasons
 from transforms.forecast import predict_games
 from transforms.models import bayes
 from transforms.models.interface import Inputs
-from transforms.season import build_seasons
 
 # All but the last are positive, and are searched on a log scale.
 TUNED = ("scale", "spread", "newcomer_spread", "newcomer_wins")
@@ -61,26 +56,18 @@ def tune(seasons: Sequence[Inputs], start: bayes.Parameters) -> bayes.Parameters
     return moved(best.x)
 
 
-def main(arguments: Sequence[str] | None = None) -> None:
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
-    )
-    parser.add_argument("--league", default="nba")
-    parser.add_argument("--games", type=Path, help="a CSV file of the league's games")
-    parser.add_argument("--first", type=int, default=1980, help="the first season scored")
-    parser.add_argument("--last", type=int, default=2015, help="the last season scored")
-    options = parser.parse_args(arguments)
-
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("games", type=Path)
+    parser.add_argument("--league", default="nba", help="whose teams and fixed settings apply")
+    parser.add_argument("--first", type=int, default=0, help="the first season to score")
+    parser.add_argument("--through", type=int, required=True, help="the last season to use")
+    options = parser.parse_args()
     league = load_league(options.league)
-    if options.games:
-        seasons = build_seasons(as_games(pl.read_csv(options.games, try_parse_dates=True)), league)
-    elif DATA.exists():
-        seasons = real_seasons(options.league)
-    else:
-        parser.error("name a file of games with --games")
-    chosen = [Inputs.of(seasons, year) for year in seasons if options.first <= year <= options.last]
+    seasons = read_seasons(options.games, league)
+    chosen = [Inputs.of(seasons, y) for y in seasons if options.first <= y <= options.through]
     if not any(inputs.earlier for inputs in chosen):
-        parser.error("no season from --first to --last has the season before it")
+        parser.error("no season from --first to --through has the season before it in the file")
 
     start = bayes.MODEL.settings(league)
     best = tune(chosen, start)
