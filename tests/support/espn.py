@@ -6,10 +6,8 @@ from zoneinfo import ZoneInfo
 
 import polars as pl
 
-ESPN_CODES = {
-    **{"GSW": "GS", "NOP": "NO", "NYK": "NY", "SAS": "SA", "UTA": "UTAH"},
-    **{"WAS": "WSH", "BRK": "BKN", "PHO": "PHX", "CHO": "CHA"},
-}
+ESPN_CODES = {"GSW": "GS", "NOP": "NO", "NYK": "NY", "SAS": "SA", "UTA": "UTAH", "WAS": "WSH"}
+ESPN_CODES |= {"BRK": "BKN", "PHO": "PHX", "CHO": "CHA"}
 SEASON_TYPES = {"regular": 2, "cup_final": 2, "playoff": 3, "play_in": 5}
 
 

@@ -99,7 +99,7 @@ def _is_wanted() -> pl.Expr:
     return pl.all_horizontal(
         *is_team,
         pl.col("season_type").is_in(list(_STAGES)),
-        ~pl.col("type_abbreviation").is_in(["ALLSTAR", "EXH"]),
+        pl.col("type_abbreviation") != "ALLSTAR",
         ~pl.col("status_type_name").str.contains(_CALLED_OFF),
     )
 

@@ -39,6 +39,8 @@ class DateReader:
         self._readings = {text: _reading(text) for text in texts}
         unordered = {t: r for t, r in self._readings.items() if isinstance(r, tuple)}
         self._order = options.date_order or _order(unordered)
+        if unordered and not options.date_order:
+            _refuse_half_converted(self._readings, unordered)
         stamps = [r for r in self._readings.values() if isinstance(r, datetime)]
         # Databases export plain dates as midnight UTC, which is the day before in America.
         self._has_times = len(stamps) == 1 or any(stamp.time() != time() for stamp in stamps)
@@ -146,4 +148,20 @@ def _refuse_year_first(unordered: dict[str, Parts]) -> None:
         raise InputError(
             f"dates such as {shown(next(iter(unordered)))} could have the day or the year first. "
             "Write the years in full, or pass --date-order dmy."
+        )
+
+
+def _refuse_half_converted(
+    readings: dict[str, date | Parts | None], typed: dict[str, Parts]
+) -> None:
+    """Excel in another locale swaps day and month where it can, and leaves the rest as text."""
+    cells = [r for t, r in readings.items() if isinstance(r, date) and t.endswith(" 00:00:00")]
+    is_split_at_12 = all(day.day <= 12 for day in cells) and all(
+        max(parts[:2]) > 12 for parts in typed.values()
+    )
+    if is_split_at_12 and any(day.day != day.month for day in cells):
+        raise InputError(
+            f"dates such as {shown(next(iter(typed)))} are text while those up to the 12th are date "
+            "cells, so Excel may have swapped their day and month. Import the original file, or "
+            "pass --date-order if the cells are right."
         )

@@ -48,7 +48,8 @@ def _tidied(cells: pl.Series) -> pl.Series:
 
 def grid_from_rows(rows: Iterable[tuple[int, Sequence[str]]]) -> Grid:
     """From numbered rows of any width. Batches keep few Python strings alive at a time."""
-    numbers, widths, batches = [], [], []
+    numbers, widths = [], []
+    batches: list[pl.Series] = []
     batch: list[str] = []
     for number, row in rows:
         numbers.append(number)

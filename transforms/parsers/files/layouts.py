@@ -1,7 +1,7 @@
 """The ways in which a table can list games, each turned into the same columns of text."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import polars as pl
@@ -34,8 +34,8 @@ def _team(side: str) -> tuple[str, ...]:
 NAMES = {
     "date": (
         compounds("game match event", "date") + " dateplayed dateofgame datum fecha",
-        "datetime gamedatetime gamedateest gamedatetimeest dateutc gameday startdate playedon played",
-        "timestamp starttime tipoff kickoff when matchday day",
+        "datetime gamedatetime gamedateest gamedatetimeest dateutc gameday startdate playedon",
+        "timestamp starttime tipoff kickoff when played matchday day",
     ),
     "home": _team(_HOME),
     "away": _team(_AWAY),
@@ -45,8 +45,13 @@ NAMES = {
     "loser": _team(_LOSER),
     "winner_score": (compounds(_WINNER, _MORE_POINTS),),
     "loser_score": (compounds(_LOSER, _MORE_POINTS),),
-    "team1": ("teama teamone team1name player1 playera", "team school"),
-    "team2": ("teamb teamtwo team2name player2 playerb", "opponent oppteam opponentname", "opp"),
+    "team1": ("teama teamone team1name player1 playera", "team school", "teamid"),
+    "team2": (
+        "teamb teamtwo team2name player2 playerb",
+        "opponent oppteam opponentname",
+        "opp",
+        "oppid",
+    ),
     "score1": (
         compounds("1 team1 teama tm team", _POINTS) + " scorea ptsa pointsa pointsfor pf",
         "tm",
@@ -65,7 +70,7 @@ NAMES = {
     "season": ("seasonyear seasonend seasonendyear",),
     "status": ("gamestatus statustypename",),
     "has_margin": (),
-    "note": ("notes remarks gameremarks comment comments",),
+    "note": ("notes remarks gameremarks",),
     "arena": ("arenaname stadium venuename venuefullname",),
 }
 
@@ -109,7 +114,10 @@ def game_cells(section: Section, chosen: set[str]) -> pl.DataFrame:
     """Text by meaning. `first` is the home team, team 1 or the winner, as `layout` says."""
     matches, layout = section.matches, _layout(section.matches)
     teams = {"first": section.position(layout.first), "second": section.position(layout.second)}
-    scores = _score_positions(section, layout)
+    is_one_cell = "score" in chosen and "score" in matches
+    scores = (
+        {"score": section.position("score")} if is_one_cell else _score_positions(section, layout)
+    )
     cells = section.cells
     columns = {name: cells[:, position] for name, position in (teams | scores).items()}
     plain = ("date", "neutral", "playoff", "season", "status", "has_margin")
@@ -128,7 +136,10 @@ def game_cells(section: Section, chosen: set[str]) -> pl.DataFrame:
         layout=pl.lit(layout.first),
         # One cell's two scores follow the order of the team columns, but a winner's comes first.
         is_turned=teams["first"] > teams["second"] and layout.first == "home",
-        problem=section.ragged(may_overflow=is_anchored and ends_in_text),
+        problem=section.ragged(
+            may_overflow=is_anchored and ends_in_text,
+            may_end_at=min(scores.values(), default=0),  # a fixture needs no score fields
+        ),
         heading=headings(cells),
     )
 
@@ -138,19 +149,25 @@ def _score_positions(section: Section, layout: Layout) -> dict[str, int]:
     if layout.first_score in matches and layout.second_score in matches:
         names = {"first_score": layout.first_score, "second_score": layout.second_score}
         return {ours: section.position(name) for ours, name in names.items()}
-    # The site's two PTS columns, which pandas, R and Polars number to tell them apart.
-    is_points = re.compile(rf"({'|'.join(_POINTS.split())})(duplicated)?\d*").fullmatch
-    pair = [i for i, text in enumerate(section.header) if is_points(key(text))]
+    pair = _twin_points(section.header)
     if len(pair) != 2 and "score1" in matches and "score2" in matches:
         pair = [section.position("score1"), section.position("score2")]
     if len(pair) == 2:
         is_in_order = section.position(layout.first) < section.position(layout.second)
-        return dict(zip(("first_score", "second_score"), pair[:: 1 if is_in_order else -1]))  # noqa: B905
+        first, second = pair if is_in_order else reversed(pair)
+        return {"first_score": first, "second_score": second}
     for ours, name in (("first_score", layout.first_score), ("second_score", layout.second_score)):
         if name in matches and "score" in matches:  # such as PTS beside Opp PTS
             other = "second_score" if ours == "first_score" else "first_score"
             return {ours: section.position(name), other: section.position("score")}
     return {"score": section.position("score")} if "score" in matches else {}
+
+
+def _twin_points(header: Sequence[str]) -> list[int]:
+    """The site's two PTS columns, which pandas, R and Polars number to tell them apart."""
+    words = [re.sub(r"(duplicated)?\d*$", "", key(text)) for text in header]
+    twin = next((word for word in _POINTS.split() if words.count(word) == 2), None)
+    return [position for position, word in enumerate(words) if word == twin]
 
 
 def _is_word(text: str) -> bool:
@@ -195,7 +212,8 @@ def _stage(section: Section, chosen: set[str]) -> dict[str, pl.Series]:
     header = key(section.header[section.matches["stage"][0]])
     if header in ("phase", "type", "round") and "stage" not in chosen:
         columns = (section.cells[:, position] for position in section.matches["stage"])
-        return {"stage": column for column in columns if _mostly(column, values.stage_word)}
+        stages = [column for column in columns if _mostly(column, values.stage_word)]
+        return {"stage": stages[0]} if stages else {}
     column = section.column("stage")
     return {"stage": column.replace(_ESPN_SEASON_TYPES) if header == "seasontype" else column}
 

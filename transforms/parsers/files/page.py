@@ -1,5 +1,6 @@
 """Pages saved from a browser, and the HTML that sites offer as .xls."""
 
+import email
 import re
 from collections.abc import Iterator
 from dataclasses import replace
@@ -13,6 +14,12 @@ from transforms.parsers.files.options import MOST_COLUMNS, require_at_most
 
 _TEAM_LINK = re.compile(r"/teams/([A-Z0-9]{3})/\d{4}")
 _MOST_TAGS = 1_000_000
+
+
+def unpacked(archive: bytes) -> bytes:
+    parts = email.message_from_bytes(archive).walk()
+    pages = (p.get_payload(decode=True) for p in parts if p.get_content_type() == "text/html")
+    return next((page for page in pages if isinstance(page, bytes)), b"")
 
 
 def read_page(text: str) -> Iterator[Grid]:

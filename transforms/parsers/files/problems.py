@@ -37,8 +37,8 @@ def parse(
     if causes:
         cause = pl.col(column).replace_strict(causes, default=None)
         rows = rows.with_columns(problem=pl.coalesce("problem", cause))
-    parsed = pl.Series(values, dtype=kind)
-    return rows.with_columns(pl.col(column).replace_strict(texts, parsed, default=None).cast(kind))
+    places = rows[column].cast(pl.Enum(texts)).to_physical()
+    return rows.with_columns(pl.Series(column, values, kind).gather(places))
 
 
 def refuse_bad_rows(rows: pl.DataFrame) -> None:

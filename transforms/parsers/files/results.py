@@ -63,7 +63,7 @@ def _with_winners(rows: pl.DataFrame) -> pl.DataFrame:
     """A result with no score is 1-0, or 1-1 for a draw, and has no margin."""
     # The site lists games still to come under Winner and Loser too.
     is_result = _first.is_not_null() | ~pl.col("lists_fixtures").fill_null(False)
-    outcome = pl.when((_layout == "winner") & is_result).then(pl.lit("first"))
+    outcome: pl.Expr = pl.when((_layout == "winner") & is_result).then(pl.lit("first"))
     if "winner" in rows.columns:
         word = pl.col("winner").str.to_lowercase().replace_strict(_OUTCOMES, default=None)
         rows = rows.with_columns(named=pl.coalesce(_side_named("winner"), word), is_open="winner")
@@ -103,8 +103,15 @@ def _with_ties_flagged(
     return rows
 
 
+def _is_marked_with_n(neutral: pl.Series) -> bool:
+    """An occasional N in an otherwise empty column stands for neutral, not for no."""
+    return set(neutral.unique()) == {"", "N"} and (neutral == "N").sum() * 2 < len(neutral)
+
+
 def with_floors(rows: pl.DataFrame) -> pl.DataFrame:
     """`is_neutral`, and `is_swapped` where the second team was at home."""
+    if "neutral" in rows.columns and _is_marked_with_n(rows["neutral"]):
+        rows = rows.with_columns(pl.col("neutral").replace("N", "yes"))
     rows = parse(rows, "neutral", partial(values.boolean, name="neutral"), pl.Boolean)
     place = pl.col("place")
     if "venue" in rows.columns:

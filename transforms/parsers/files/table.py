@@ -4,7 +4,6 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from itertools import accumulate
 
 import polars as pl
 
@@ -54,27 +53,27 @@ class Section:
     def column(self, name: str) -> pl.Series:
         return self.cells[:, self.position(name)]
 
-    def ragged(self, *, may_overflow: bool = False) -> pl.Series:
-        """Why a row's fields may have shifted, or null. Unused fields at the end may be left off."""
+    def ragged(self, *, may_overflow: bool = False, may_end_at: int = 0) -> pl.Series:
+        """Why a row's fields may have shifted, or null."""
         cells = self.cells
         if self.grid.widths is None or cells.is_empty():
             return pl.repeat(None, len(cells), dtype=pl.String, eager=True)
         expected, widths = self.grid.widths[self.start], self.grid.widths[self.start + 1 : self.end]
         last = max(i for i, text in enumerate(self.header) if text)
         is_whole = widths > last
-        is_last_needed = is_whole.sum() * 2 > len(cells) and all(
-            cells[:, last].filter(is_whole) != ""
+        # People leave off a last field that is mostly empty, such as a note.
+        is_last_needed = (
+            is_whole.sum() * 2 > len(cells) and (cells[:, last] != "").filter(is_whole).all()
         )
         width = pl.lit(widths)
         has_extra = pl.any_horizontal(False, *(pl.col(c) != "" for c in cells.columns[expected:]))
         is_long = (width > expected) & (has_extra | (width > width.median()))
-        advice = pl.when(is_long & (not may_overflow)).then(
-            pl.lit("it has more fields than the header. Put quotes around text with a separator")
-        )
-        advice = advice.when((width <= last) & is_last_needed).then(
-            pl.lit("it has fewer fields than the header. Keep the separators of empty fields")
-        )
-        return cells.select(advice).to_series()
+        return cells.select(
+            pl.when(is_long & (not may_overflow))
+            .then(pl.lit("it has more fields than the header. Quote text that has a separator"))
+            .when((width <= last) & (width != may_end_at) & is_last_needed)
+            .then(pl.lit("it has fewer fields than the header. Keep empty fields' separators"))
+        ).to_series()
 
 
 @contextmanager
@@ -99,6 +98,10 @@ def read_grids(content: bytes, options: ReadOptions, vocabulary: Vocabulary) -> 
         from transforms.parsers.files.workbook import read_workbook
 
         return read_workbook(content, options.sheet)
+    if content.startswith(b"From: <Saved by"):  # a browser's single-file save, MHTML
+        from transforms.parsers.files.page import unpacked
+
+        content = unpacked(content)
     text = decode(content, options.encoding)
     if re.match(r"[\s\ufeff]*<", text):
         from transforms.parsers.files.page import read_page
@@ -135,7 +138,7 @@ def _headers(grid: Grid, vocabulary: Vocabulary, lacks: Lacks) -> dict[int, Sequ
 
     def is_complete(row: Sequence[str]) -> bool:
         matches = vocabulary.match(row)
-        return not (lacks(matches) or vocabulary.unmatched(matches))
+        return not (lacks(matches) or vocabulary.unmatched(matches) or _is_data(row, matches))
 
     headers: dict[int, Sequence[str]] = {}
     above: Sequence[str] = [""] * grid.cells.width
@@ -154,18 +157,31 @@ def _headers(grid: Grid, vocabulary: Vocabulary, lacks: Lacks) -> dict[int, Sequ
     return headers
 
 
+def _is_data(row: Sequence[str], matches: Matches) -> bool:
+    """Positions from --column fit any row, but a title or a game is not the header."""
+    texts = {row[positions[0]] for positions in matches.values()} - {""}
+    return len(texts) < 2 or any(re.search(r"^\d+$|\d[-./ ,]+\d", text) for text in texts)
+
+
 def _under_groups(groups: Sequence[str], row: Sequence[str]) -> Sequence[str]:
     """A header in two rows, such as Home over Team and Score."""
-    spread = accumulate(groups, lambda previous, group: group or previous)
-    return [f"{group} {text}".strip() for group, text in zip(spread, row, strict=True)]
+    header, group = [], ""
+    for above, text in zip(groups, row, strict=True):
+        group = above or group
+        header.append(text if text == group else f"{group} {text}".strip())
+    return header
 
 
 def _rows_with_headers(grid: Grid, vocabulary: Vocabulary) -> list[int]:
-    words = pl.concat(column.unique() for column in grid.cells)
-    words = words.filter(words.str.contains(r"^\D*\d?\D*$") & (words.str.len_bytes() < 60))
-    known = [word for word in words.unique() if vocabulary.is_header(word)]
-    count = pl.sum_horizontal(pl.all().is_in(pl.Series(known, dtype=pl.String).implode()))
-    return grid.cells.select((count >= 3).arg_true()).to_series().to_list()
+    rows = grid.cells.with_row_index()
+    for name in grid.cells.columns:  # a header has no numbers, which rules out most rows early
+        rows = rows.filter(~pl.col(name).str.contains(r"^[0-9][0-9./:-]*$"))
+    cells = rows.drop("index")
+    known = [word for word in pl.concat(cells.get_columns()).unique() if vocabulary.is_header(word)]
+    count = pl.sum_horizontal(
+        pl.col(cells.columns).is_in(pl.Series(known, dtype=pl.String).implode())
+    )
+    return rows.filter(count >= 3)["index"].to_list()
 
 
 def _no_header(row: Sequence[str], vocabulary: Vocabulary, lacks: Lacks) -> str:
@@ -175,7 +191,8 @@ def _no_header(row: Sequence[str], vocabulary: Vocabulary, lacks: Lacks) -> str:
     found = ", ".join([repr(text[:40]) for text in row if text][:30])
     if unmatched := vocabulary.unmatched(matches):
         return f"--column names {unmatched[0]!r}, which is not among its headers: {found}."
-    missing = lacks(matches)
+    if not (missing := lacks(matches)):
+        return "it has no header row. Add one above the first row of data."
     flags = " ".join(f"--column {name}=HEADER" for name in missing)
     return (
         f"it has no column for {', '.join(missing)}. The row most like a header has {found}. "

@@ -22,7 +22,7 @@ _BOOLEANS = {
 }
 _STAGES = {
     SKIPPED: r"pre(season)?|exhibition|exh|friendly|scrimmage|allstar|summerleague",
-    "cup_final": r"(nba|commissioners)?cup(final|championship)|inseasontournament(final|championship)",
+    "cup_final": r"((nba|commissioners)?cup|inseasontournament)(final|championship)",
     "play_in": r"playin(tournament|round)?",
     "regular": r"reg(ular)?(season)?|rs|season|league|group(stage|[a-z])?|pool(play|[a-z])?"
     r"|roundrobin|(non)?conf(erence)?|nbacup|inseasontournament",

@@ -54,10 +54,11 @@ def _require_modest(archive: zipfile.ZipFile) -> None:
     uses: Counter[int] = Counter()
     lengths: list[int] = []
     for part in parts:
+        with archive.open(part) as packed:
+            xml = packed.read(part.file_size + 1)  # a part that understates its size fails here
         if part.filename.lower().endswith("sharedstrings.xml"):
-            lengths = list(map(len, _SHARED_TEXT_START.split(archive.read(part))[1:]))
-        elif part.filename.startswith("xl/worksheets/"):
-            xml = archive.read(part)
+            lengths = list(map(len, _SHARED_TEXT_START.split(xml)[1:]))
+        elif b"sheetData" in xml:
             require_shape(*_extent(xml))
             uses.update(int(use[1]) for use in _SHARED_TEXT_USE.finditer(xml))
     size = sum(length * uses[index] for index, length in enumerate(lengths))

@@ -1,0 +1,380 @@
+"""Layouts, values and bad rows, on small text files."""
+
+from datetime import date
+
+import polars as pl
+import pytest
+
+from tests.support.shared import shared, shared_csv
+from transforms.errors import InputError
+from transforms.parsers.files.games import read_games
+from transforms.parsers.files.options import ReadOptions
+from transforms.schemas import LISTING
+
+HEADER = "date,home,away,home_score,away_score"
+FIRST, SECOND = "2024-01-05,Owls,Foxes,102,99", "2024-01-20,Foxes,Bears,88,91"
+RESULTS = [("Owls", "Foxes", 102, 99), ("Foxes", "Bears", 88, 91)]
+SITE = "Date,Start (ET),Visitor/Neutral,PTS,Home/Neutral,PTS,,,Attend.,Arena,Notes"
+
+
+def read(*lines, **options):
+    return read_games("\n".join(lines).encode(), "games.csv", ReadOptions(**options))
+
+
+def results(games, *more):
+    return games.select("home", "away", "home_score", "away_score", *more).rows()
+
+
+def refusal(*lines, **options):
+    with pytest.raises(InputError, match=r"^games\.csv: ") as caught:
+        read(*lines, **options)
+    return str(caught.value)
+
+
+def with_column(name, text, **options):
+    return read(f"{HEADER},{name}", f"{FIRST},{text}", **options)
+
+
+def dated(*texts, **options):
+    rows = (f'"{text}",Owls,Foxes,102,99' for text in texts)
+    return [str(day) for day in read(HEADER, *rows, **options)["game_date"]]
+
+
+def test_a_plain_file_leaves_unsaid_facts_null():
+    games = read(HEADER, FIRST)
+    assert games.schema == LISTING
+    teams = ("Owls", "Foxes") * 2
+    assert games.row(0) == (2, None, date(2024, 1, 5), None, *teams, 102, 99, True, *[None] * 3)
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        "Date,Home Team,Away Team,Home Score,Away Score",
+        "GAME_DATE,TEAM_NAME_HOME,TEAM_NAME_AWAY,PTS_HOME,PTS_AWAY",
+        "gameDate,homeTeam,visitorTeam,homePoints,visitorPoints",
+        "Date,HomeTeam,AwayTeam,FTHG,FTAG",
+        " Date (ET) ,Host,Guest,Host pts.,Guest pts.",
+        "Date,Home,Road,Score,Score",
+        "Date,Home,Away,PTS,PTS.1",
+        "Date,Home,Away,score1,score2",
+        ",Home,Away,Home,Away\nDate,Team,Team,Score,Score",
+    ],
+)
+def test_usual_headers(header):
+    assert results(read(header, FIRST, SECOND)) == RESULTS
+
+
+def test_names_are_preferred_to_ids():
+    games = read(f"home_id,away_id,{HEADER}", f"7,8,{FIRST}")
+    assert results(games) == RESULTS[:1]
+
+
+def test_the_column_flag_maps_by_name_or_position_and_can_ignore():
+    columns = {"home": "us", "away": "Them", "home_score": "#4", "away_score": "#5", "stage": ""}
+    games = read("Day,Us,Them,,,stage", f"{FIRST},muddy", columns=columns)
+    assert results(games, "stage") == [(*RESULTS[0], None)]
+
+
+@pytest.mark.parametrize(
+    ("header", "columns", "message"),
+    [
+        ("date,us,away,home_score,away_score", {}, "--column home=HEADER"),
+        ("date,home,away,x,y", {}, "no column for home_score, away_score"),
+        ("date,home,away,home_score,y", {}, "no column for away_score"),
+        (HEADER, {"home": "Us"}, "--column names 'Us'"),
+        (HEADER, {"colour": "home"}, "is not one of: date, home"),
+        (f"{HEADER},Host", {}, "could both be the home column.*--column 'home=#2'"),
+    ],
+)
+def test_missing_and_doubtful_columns_name_the_flag(header, columns, message):
+    with pytest.raises(InputError, match=message):
+        read(header, FIRST, columns=columns)
+
+
+def test_a_first_game_is_never_taken_for_the_header():
+    columns = {name: f"#{n}" for n, name in enumerate(HEADER.split(","), 1)}
+    assert "no header row" in refusal(FIRST, SECOND, columns=columns)
+
+
+def test_the_sites_export_with_its_citation_dividers_and_unquoted_note():
+    games = read(
+        "--- When using SR data, please cite us and provide a link and/or a mention.",
+        "",
+        SITE,
+        "April,April,April,April,April,April,April,April,April,April,April",
+        "Wed Apr 12 2017,7:30p,Foxes,99,Owls,102,Box Score,OT,17000,The Barn,at Leeds, England",
+        "Playoffs,,,,,,,,,,",
+        SITE,
+        "Sat Apr 15 2017,3:00p,Bears,91,Foxes,88,Box Score,,17000,The Den,",
+        "May,,,,,,,,,,",
+        "Mon May 1 2017,3:00p,Bears,,Foxes,,,,,The Den,",
+        "Tue May 2 2017,3:00p,TBD,,Foxes,,,,,The Den,",
+        "Tue Oct 17 2017,3:00p,Bears,,Owls,,,,,The Barn,",
+        "Provided by Basketball-Reference.com: View Original Table",
+    )
+    assert results(games, "row", "stage", "arena") == [
+        (*RESULTS[0], 5, None, "The Barn"),
+        (*RESULTS[1], 8, "playoff", "The Den"),
+        ("Foxes", "Bears", None, None, 10, "playoff", "The Den"),
+        ("Owls", "Bears", None, None, 12, None, "The Barn"),
+    ]
+
+
+def test_pasted_tables_are_each_read_by_their_own_header():
+    games = read(
+        HEADER, FIRST, "date,away,away_score,home,home_score", "2024-01-20,Bears,91,Foxes,88"
+    )
+    assert results(games) == RESULTS
+
+
+def test_titles_name_the_stage_of_their_tables():
+    games = read("Preseason", HEADER, FIRST, "", "2024 Playoffs", HEADER, SECOND)
+    assert results(games, "stage") == [(*RESULTS[1], "playoff")]
+
+
+def test_winner_and_loser_with_a_column_of_marks():
+    games = read(
+        "Rk,Date,Winner,Pts,,Loser,Pts",
+        "1,2024-01-05,(3) Owls,102,,Foxes,99",
+        "2,2024-01-20,Bears,91,@,Foxes,88",
+        "3,2024-01-21,Bears,70,N,Owls,60",
+        "4,2024-01-22,Bears,,@,Owls,",
+    )
+    assert results(games, "is_neutral") == [
+        (*RESULTS[0], False),
+        (*RESULTS[1], False),
+        ("Bears", "Owls", 70, 60, True),
+        ("Owls", "Bears", None, None, False),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("header", "row", "expected"),
+    [
+        ("winner,loser", "Owls,Foxes", ("Owls", "Foxes", 1, 0, False, True)),
+        ("winner,loser,neutral", "Owls,Foxes,no", ("Owls", "Foxes", 1, 0, False, True)),
+        ("winner,loser,home", "Owls,Foxes,foxes", ("Foxes", "Owls", 0, 1, False, False)),
+        ("loser,winner,score", "Foxes,Owls,102-99", (*RESULTS[0], True, True)),
+        (
+            "WTeam,WScore,LTeam,LScore,WLoc",
+            "Foxes,9,Owls,8,A",
+            ("Owls", "Foxes", 8, 9, True, False),
+        ),
+        ("team1,team2,score1,score2", "Owls,Foxes,102,99", (*RESULTS[0], True, True)),
+        ("team1,team2,score1,score2,neutral", "Owls,Foxes,102,99,0", (*RESULTS[0], True, False)),
+        ("Team A,Team B,Score A,Score B,Venue", "Owls,Foxes,102,99,Gym", (*RESULTS[0], True, True)),
+        ("Team,,Opp,Result", "Foxes,@,Owls,L 102-99", (*RESULTS[0], True, False)),
+        ("team,opp,pts,opp_pts,site", "Foxes,Owls,99,102,away", (*RESULTS[0], True, False)),
+        ("home,away,score", "Owls,Foxes,102 – 99 (2OT)", (*RESULTS[0], True, None)),
+        ("away,home,result", "Foxes,Owls,99:102", (*RESULTS[0], True, None)),
+        ("home,away,score,location", "Owls,Foxes,102-99,Neutral", (*RESULTS[0], True, True)),
+        ("home,away,winner", "Owls,Foxes,FOXES", ("Owls", "Foxes", 0, 1, False, None)),
+        ("home,away,result", "Owls,Foxes,H", ("Owls", "Foxes", 1, 0, False, None)),
+        ("home,away,result", "Owls,Foxes,draw", ("Owls", "Foxes", 1, 1, False, None)),
+        ("home,away,winner", "Owls,Foxes,", ("Owls", "Foxes", None, None, True, None)),
+    ],
+)
+def test_other_layouts(header, row, expected):
+    games = read(f"date,{header}", f"2024-01-05,{row}")
+    assert results(games, "has_margin", "is_neutral") == [expected]
+
+
+@pytest.mark.parametrize(
+    ("header", "row", "cause"),
+    [
+        ("winner,loser,score", "Owls,Foxes,99-102", "the winner has the lower score"),
+        ("home,away,score,winner", "Owls,Foxes,102-99,Foxes", "the winner has the lower score"),
+        ("home,away,winner", "Owls,Foxes,Bears", "'Bears' is neither of the teams"),
+        ("home,away,score", "Owls,Foxes,102-", "not two numbers"),
+    ],
+)
+def test_results_that_contradict_themselves(header, row, cause):
+    assert cause in refusal(f"date,{header}", f"2024-01-05,{row}")
+
+
+@pytest.mark.parametrize(
+    ("column", "texts", "field", "value"),
+    [
+        ("stage", ["Regular Season", "REG", "regular.", "Group A"], "stage", "regular"),
+        ("Game Type", ["Playoffs", "post-season", "NBA Finals", "Semi-final"], "stage", "playoff"),
+        ("stage", ["Play-In", "play_in", "Play-In Game", "Play-in Tournament"], "stage", "play_in"),
+        ("stage", ["cup_final", "NBA Cup Final"], "stage", "cup_final"),
+        ("season_type", ["3"], "stage", "playoff"),
+        ("playoffs", ["yes", "1"], "stage", "playoff"),
+        ("type", ["indoor"], "stage", None),
+        ("season", ["2024", "2023-24", "2023/2024", "23–24", "2024.0", '"2,024"'], "season", 2024),
+        ("Neutral site?", ["1", "TRUE", "Yes", "y", "x", "1.0"], "is_neutral", True),
+        ("neutral", ["0", "False", "no", "N", "0.0"], "is_neutral", False),
+        ("neutral", ["", "NA"], "is_neutral", None),
+        ("status", ["Scheduled", "STATUS_IN_PROGRESS"], "home_score", None),
+        ("status", ["Final", "Final/OT"], "home_score", 102),
+    ],
+)
+def test_optional_columns(column, texts, field, value):
+    assert [with_column(column, text)[field].item() for text in texts] == [value] * len(texts)
+
+
+def test_an_occasional_n_marks_a_neutral_floor():
+    games = read(f"{HEADER},neutral", f"{FIRST},", f"{SECOND},N", f"{FIRST},")
+    assert games["is_neutral"].to_list() == [None, True, None]
+
+
+@pytest.mark.parametrize(
+    ("column", "text"),
+    [("stage", "Pre-Season"), ("status", "Postponed"), ("notes", "Protest; does not count")],
+)
+def test_games_that_do_not_count_are_skipped(column, text):
+    assert results(read(f"{HEADER},{column}", f"{FIRST},", f"{SECOND},{text}")) == RESULTS[:1]
+
+
+@pytest.mark.parametrize(
+    ("column", "text"),
+    [("stage", "muddy"), ("neutral", "maybe"), ("season", "2023"), ("season", "2022-24")],
+)
+def test_an_unreadable_optional_value_names_the_flag_that_ignores_it(column, text):
+    assert f"--column {column}=" in refusal(f"{HEADER},{column}", f"{FIRST},{text}")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        *("2024-1-31", "2024/01/31", "20240131", "45322", "45322.8125", "31/01/2024", "1/31/24"),
+        *("31.01.2024", "31-Jan-24", "31JAN2024", "Wed, Jan 31, 2024", "2024年1月31日"),
+        *("Wednesday, January 31st, 2024 at 7 p.m. ET", "1/31/2024 7:30 PM", "2024-01-31T23:30"),
+        *("2024-02-01T00:00Z", "2024-02-01 03:30:00+01:00", "Thu, 01 Feb 2024 02:00:00 GMT"),
+    ],
+)
+def test_date_spellings(text):
+    assert dated(text) == ["2024-01-31"]
+
+
+def test_one_order_holds_for_the_whole_file():
+    assert dated("03/04/2024", "13/04/2024") == ["2024-04-03", "2024-04-13"]
+    assert dated("03/04/2024", "03/13/2024") == ["2024-03-04", "2024-03-13"]
+    assert dated("03/04/2024", date_order="dmy") == ["2024-04-03"]
+    assert dated("03/03/2024", "11/1/46", date_order="mdy") == ["2024-03-03", "1946-11-01"]
+    assert dated("30/12/23", "02/01/24") == ["2023-12-30", "2024-01-02"]
+
+
+@pytest.mark.parametrize(
+    ("texts", "message"),
+    [
+        (["03/04/2024", "05/04/2024"], "--date-order dmy or --date-order mdy"),
+        (["13/04/2024", "14/04/2024", "04/15/2024"], "row 4: '04/15/2024' is not a date in"),
+        (["24/01/05", "24/01/19"], "the day or the year first"),
+        (["2024-04-01 00:00:00", "13/01/2024"], "Excel may have swapped"),
+    ],
+)
+def test_doubtful_dates_are_refused(texts, message):
+    with pytest.raises(InputError, match=message):
+        dated(*texts)
+
+
+def test_timestamps_take_the_leagues_date_unless_all_are_midnight():
+    assert dated("2024-01-31T20:00Z", time_zone="Australia/Sydney") == ["2024-02-01"]
+    assert dated("2024-01-30T00:00Z", "2024-01-31T00:00Z") == ["2024-01-30", "2024-01-31"]
+
+
+BAD_ROWS = {
+    "2024-01-06,Owls,OWLS,90,80": "'Owls' plays itself",
+    "2024-01-06,Owls,Bears,90,": "only one of the two scores",
+    "2024-01-06,Owls,Bears,-90,80": "'-90' is not a whole number",
+    "2024-01-06,Owls,Bears,90.5,80": "'90.5' is not a whole number",
+    "2024-01-06,Owls,Bears,1e999,80": "'1e999' is not a whole number",
+    "2024-01-06,Owls,Bears,9O,80": "'9O' is not a number",
+    "2024-01-06,Owls,Bears,1020,80": "a score of 1020 is far above",
+    "2024-01-06,Owls,Bears,100,100": "tied, 100-100. If this league has draws, pass --allow-draws",
+    "2024-01-06,Owls,Bears,0,0": "the score is 0-0",
+    "2024-02-30,Owls,Bears,90,80": "'2024-02-30' is not a possible date",
+    "0224-01-06,Owls,Bears,90,80": "'0224-01-06' is not a possible date",
+    "Jan 6,Elks,Hens,90,80": "'Jan 6' is not a possible date",
+    "soon,Owls,Bears,,": "'soon' is not a possible date",
+    ",Owls,Bears,90,80": "the date is missing",
+    "2024-01-06,,Bears,90,80": "a team is missing",
+    "2024-01-06,,,90,80": "a team is missing",
+    "2024-01-06,#REF!,Bears,90,80": "a team is missing",
+    "2024-01-06,Owls,Bears,90,5,80": "more fields than the header",
+    "2024-01-06,Owls,90,80": "fewer fields than the header",
+}
+
+
+@pytest.mark.parametrize(("row", "cause"), BAD_ROWS.items())
+def test_a_bad_row_is_named_with_its_cause(row, cause):
+    line = refusal(HEADER, FIRST, "", row, SECOND).splitlines()[1]
+    assert line.startswith("  - row 4: ") and cause in line
+
+
+def test_all_bad_rows_are_reported_together():
+    message = refusal(HEADER, FIRST, *BAD_ROWS)
+    assert all(f"row {n}: " in message for n in range(3, 3 + len(BAD_ROWS)))
+
+
+def test_shifted_fields_are_caught_where_they_would_still_parse():
+    lines = (f"{HEADER},neutral", f"{FIRST},0", f"{SECOND},0", "2024-01-21,Owls,Bears,90,1")
+    assert "row 4: it has fewer fields" in refusal(*lines)
+    lines = ("date,winner,loser,note", "2024-01-05,A,B,", "2024-01-06,B,A,", "2024-01-07,C, DC,A,")
+    assert "row 4: it has more fields" in refusal(*lines)
+
+
+def test_a_fixture_may_leave_off_its_score_fields():
+    games = read(HEADER, FIRST, SECOND, "2024-01-21,Owls,Bears")
+    assert results(games) == [*RESULTS, ("Owls", "Bears", None, None)]
+
+
+@pytest.mark.parametrize(
+    ("usual", "tie", "allows_draws", "is_accepted"),
+    [
+        ("102,99", "100,100", True, True),
+        ("102,99", "0,0", True, True),
+        ("102,99", "100,100", None, False),
+        ("3,1", "2,2", None, True),
+        ("3,1", "0,0", None, True),
+        ("3,1", "2,2", False, False),
+        ("3,1", "0,0", False, False),
+        ("34,28", "30,30", None, True),
+        ("34,28", "0,0", None, False),
+        ("0,0", "0,0", None, False),
+    ],
+)
+def test_ties(usual, tie, allows_draws, is_accepted):
+    lines = (HEADER, f"2024-01-05,A,B,{usual}", f"2024-01-06,B,A,{tie}")
+    if is_accepted:
+        assert read(*lines, allows_draws=allows_draws)["home_score"][1] == int(tie.split(",")[0])
+    else:
+        assert "--allow-draws" in refusal(*lines, allows_draws=allows_draws)
+
+
+def test_duplicates_stay_and_names_stay_text():
+    row = "2024-01-05,007,NA,102.0,99"
+    assert results(read(HEADER, row, row)) == [("007", "NA", 102, 99)] * 2
+    guarded = "2024-01-05,'=1+1,<b>[red]x,102,99"
+    assert results(read(HEADER, guarded)) == [("=1+1", "<b>[red]x", 102, 99)]
+
+
+@pytest.mark.parametrize(
+    ("path", "listed", "played", "first_home"),
+    [
+        ("exports/site_export_2010.csv", 1230, 1230, "Cleveland Cavaliers"),
+        ("exports/site_export_2017.csv", 1230, 1230, "Cleveland Cavaliers"),
+        ("exports/site_export_2020_partial.csv", 1229, 25, "Toronto Raptors"),
+        ("exports/sportsref_download.xls", 93, 93, "Milwaukee Bucks"),
+        ("exports/browser_saved_cp1252.html", 104, 104, "CLE"),
+        ("pages/site/wnba/years/2024_games.html", 262, 262, "CON"),
+    ],
+)
+def test_real_exports(path, listed, played, first_home):
+    games = read_games(shared(path).read_bytes(), path, ReadOptions(allows_draws=False))
+    assert (len(games), games["home_score"].count(), games["home"][0]) == (
+        listed,
+        played,
+        first_home,
+    )
+
+
+@pytest.mark.parametrize("name", ["nba_games.csv", "wnba_games.csv", "ncaa_men_games.csv"])
+def test_real_results_match_a_plain_reading(name):
+    games = read_games(shared(f"data/{name}").read_bytes(), name, ReadOptions(allows_draws=False))
+    plain = shared_csv(name).rename({"date": "game_date", "neutral": "is_neutral"})
+    plain = plain.with_columns(pl.col("is_neutral") == 1)
+    assert games.select(plain.columns).rows() == plain.rows()
