@@ -97,9 +97,12 @@ class Postseason:
         """By game and run: whether the first side wins."""
         odds_against = self._of(self.power, second) / self._of(self.power, first)
         boost = self.boosts.take(has_court.view(np.uint8))
-        against = np.array([odds_against / boost, odds_against * boost])  # in H games, and A games
-        limits = DRAW_RANGE / (1 + against) - 0.5
-        return np.asarray(draws < limits[[int(venue == "A") for venue in match.pattern]])
+        against = {"H": odds_against / boost, "A": odds_against * boost}
+        limits = {venue: DRAW_RANGE / (1 + against[venue]) - 0.5 for venue in set(match.pattern)}
+        won = np.empty(draws.shape, np.bool_)
+        for game, venue in enumerate(match.pattern):
+            np.less(draws[game], limits[venue], out=won[game])
+        return won
 
     def _has_home_court(self, match: Match, first: Ints, second: Ints, by_seed: Bools) -> Bools:
         """For the first side. Between conferences: record, head-to-head, record outside, a lot."""

@@ -6,9 +6,8 @@ from itertools import takewhile
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from transforms.arrays import Bools, Floats, Ints
+from transforms.arrays import Bools, Floats, Ints, compiled
 from transforms.simulation.field import WIN
 from transforms.simulation.simulator import Batch, Simulator, each_batch
 
@@ -28,27 +27,32 @@ def tally_runs(simulator: Simulator, runs: int, threads: int = 1) -> Tally:
 
 
 def _tally(simulator: Simulator, batch: Batch) -> Tally:
-    situation, finish = simulator.situation, simulator.finish(batch)
-    teams, runs = batch.lots.shape
-
-    def count(values: NDArray[np.integer], kinds: int = teams) -> Ints:
-        counts: Ints = np.bincount(values, minlength=kinds)
-        return counts if len(values) == runs else counts * runs
-
-    rounds = np.zeros((len(situation.field.rules.rounds) + 1, teams), np.int64)
-    play_in, entered = np.zeros(teams, np.int64), set[int]()
+    finish, (teams, runs) = simulator.finish(batch), batch.lots.shape
+    rounds = np.zeros((len(simulator.situation.field.rules.rounds) + 1, teams), np.int64)
+    play_in, entered = np.zeros(teams + 1, np.int64), set[int]()  # the last entry counts nobody
     for played in simulator.postseason(batch, finish).play(batch.postseason_draws):
         match = played.match
         for place, side in ((match.first, played.first), (match.second, played.second)):
             if match.round:
-                rounds[match.round - 1] += count(side)
+                _count(side, runs, rounds[match.round - 1])
             elif place not in entered:
                 entered.add(place)
-                play_in += count(np.where(played.is_held, side, teams), teams + 1)[:teams]
-    rounds[-1] = count(np.where(played.first_advances, played.first, played.second))
-    most = int(simulator.total.max())
-    wins = [count(row, most + 1) for row in finish.wins]
-    return Tally(np.array(wins), np.array([count(row) for row in finish.order]), play_in, rounds)
+                _count(np.where(played.is_held, side, teams), runs, play_in)
+    _count(np.where(played.first_advances, played.first, played.second), runs, rounds[-1])
+    wins = np.zeros((teams, int(simulator.total.max()) + 1), np.int64)
+    places = np.zeros((teams, teams), np.int64)
+    for row in range(teams):
+        _count(finish.wins[row].astype(np.int64), runs, wins[row])
+        _count(finish.order[row], runs, places[row])
+    return Tally(wins, places, play_in[:teams], rounds)
+
+
+@compiled()
+def _count(values: Ints, runs: int, counts: Ints) -> None:
+    """Add to a histogram, in about half np.bincount's time. A lone value stands for every run."""
+    weight = runs // len(values)
+    for value in values:
+        counts[value] += weight
 
 
 def tally_stakes(simulator: Simulator, fixtures: Sequence[int], runs: int) -> Floats:
