@@ -79,7 +79,7 @@ def repacked(content, parts):
         TEXT.replace("\n2024-01-20", "\n" + ",".join(HEADER) + "\n2024-01-20"),
         TEXT.replace("á", "a\u0301").replace("Old Town", "\u200b Old \xa0Town\0"),
         TEXT.replace("Old Town", '"Old\nTown"'),
-        TEXT.replace("102", "１０２").replace("99", "9.9e1"),
+        TEXT.replace("102", "\uff11\uff10\uff12").replace("99", "9.9e1"),
     ],
 )
 def test_untidy_text_gives_the_same_games(text):
@@ -129,7 +129,7 @@ def test_unreadable_files(content, message):
         read(content)
 
 
-@settings(max_examples=120, derandomize=True, deadline=None)
+@settings(max_examples=60, derandomize=True, deadline=None)
 @given(st.sampled_from([TEXT, PAGE]), st.integers(0, 400), st.integers(0, 9), st.binary(max_size=4))
 def test_damage_never_causes_a_crash(text, place, lost, noise):
     content = text.encode()

@@ -57,6 +57,7 @@ def test_a_plain_file_leaves_unsaid_facts_null():
         " Date (ET) ,Host,Guest,Host pts.,Guest pts.",
         "Date,Home,Road,Score,Score",
         "Date,Home,Away,PTS,PTS.1",
+        "Date,Home.Neutral,Visitor.Neutral,PTS...4,PTS...5",
         "Date,Home,Away,score1,score2",
         ",Home,Away,Home,Away\nDate,Team,Team,Score,Score",
     ],
@@ -128,6 +129,25 @@ def test_pasted_tables_are_each_read_by_their_own_header():
     assert results(games) == RESULTS
 
 
+def test_a_divider_may_carry_a_row_number():
+    games = read(f",{HEADER}", f"0,{FIRST}", "1" + ",Playoffs" * 5, f"2,{SECOND}")
+    assert games["stage"].to_list() == [None, "playoff"]
+
+
+def test_a_date_in_three_columns():
+    games = read("Year,Month,Day,Home,Away,Score", "2024,3,4,A,B,9-8", "2024,Mar,5,B,A,9-8")
+    assert games["game_date"].to_list() == [date(2024, 3, 4), date(2024, 3, 5)]
+
+
+def test_a_fixture_with_no_date_yet_is_skipped():
+    assert results(read(HEADER, FIRST, "TBD,Owls,Foxes,,")) == RESULTS[:1]
+
+
+def test_a_result_without_scores_is_not_taken_for_a_footer():
+    lines = ("date,winner,loser", "2024-01-05,A,B", "date,winner,loser", "last week,C,D")
+    assert "1 row is bad, so nothing was loaded:\n  - row 4: 'last week'" in refusal(*lines)
+
+
 def test_titles_name_the_stage_of_their_tables():
     games = read("Preseason", HEADER, FIRST, "", "2024 Playoffs", HEADER, SECOND)
     assert results(games, "stage") == [(*RESULTS[1], "playoff")]
@@ -169,6 +189,8 @@ def test_winner_and_loser_with_a_column_of_marks():
         ("home,away,score", "Owls,Foxes,102 – 99 (2OT)", (*RESULTS[0], True, None)),
         ("away,home,result", "Foxes,Owls,99:102", (*RESULTS[0], True, None)),
         ("home,away,score,location", "Owls,Foxes,102-99,Neutral", (*RESULTS[0], True, True)),
+        ("home,away,winner,PtsW,PtsL", "A,B,B,102,99", ("A", "B", 99, 102, True, None)),
+        ("winner,loser,home,home_pts,away_pts", "A,B,B,99,102", ("B", "A", 99, 102, True, False)),
         ("home,away,winner", "Owls,Foxes,FOXES", ("Owls", "Foxes", 0, 1, False, None)),
         ("home,away,result", "Owls,Foxes,H", ("Owls", "Foxes", 1, 0, False, None)),
         ("home,away,result", "Owls,Foxes,draw", ("Owls", "Foxes", 1, 1, False, None)),
@@ -186,6 +208,7 @@ def test_other_layouts(header, row, expected):
         ("winner,loser,score", "Owls,Foxes,99-102", "the winner has the lower score"),
         ("home,away,score,winner", "Owls,Foxes,102-99,Foxes", "the winner has the lower score"),
         ("home,away,winner", "Owls,Foxes,Bears", "'Bears' is neither of the teams"),
+        ("home,away,winner,PtsW,PtsL", "Owls,Foxes,,102,99", "neither of the teams"),
         ("home,away,score", "Owls,Foxes,102-", "not two numbers"),
     ],
 )
@@ -200,6 +223,7 @@ def test_results_that_contradict_themselves(header, row, cause):
         ("Game Type", ["Playoffs", "post-season", "NBA Finals", "Semi-final"], "stage", "playoff"),
         ("stage", ["Play-In", "play_in", "Play-In Game", "Play-in Tournament"], "stage", "play_in"),
         ("stage", ["cup_final", "NBA Cup Final"], "stage", "cup_final"),
+        ("stage", ["Playoffs - Round 1", "East First Round", "3rd place"], "stage", "playoff"),
         ("season_type", ["3"], "stage", "playoff"),
         ("playoffs", ["yes", "1"], "stage", "playoff"),
         ("type", ["indoor"], "stage", None),
@@ -377,4 +401,4 @@ def test_real_results_match_a_plain_reading(name):
     games = read_games(shared(f"data/{name}").read_bytes(), name, ReadOptions(allows_draws=False))
     plain = shared_csv(name).rename({"date": "game_date", "neutral": "is_neutral"})
     plain = plain.with_columns(pl.col("is_neutral") == 1)
-    assert games.select(plain.columns).rows() == plain.rows()
+    assert games.select(plain.columns).cast(plain.schema).equals(plain)

@@ -161,7 +161,7 @@ def _refuse_half_converted(
     )
     if is_split_at_12 and any(day.day != day.month for day in cells):
         raise InputError(
-            f"dates such as {shown(next(iter(typed)))} are text while those up to the 12th are date "
-            "cells, so Excel may have swapped their day and month. Import the original file, or "
-            "pass --date-order if the cells are right."
+            f"dates such as {shown(next(iter(typed)))} are text while those up to the 12th are "
+            "date cells, so Excel may have swapped their day and month. Import the original "
+            "file, or pass --date-order if the cells are right."
         )

@@ -41,7 +41,7 @@ def _listing(grids: Iterable[Grid], vocabulary: Vocabulary, options: ReadOptions
     sections = find_sections(grids, vocabulary, layouts.lacks)
     rows = _joined(sections, set(vocabulary.chosen))
     dates = DateReader(rows["date"].unique(maintain_order=True).to_list(), options)
-    rows = rows.filter(_is_game(rows, dates))
+    rows = rows.filter(_is_game(rows, dates, vocabulary))
     rows = _with_stages(parse(rows, "date", dates, pl.Date))
     rows = _with_teams(results.with_scores(_counted(rows)))
     rows = results.with_floors(results.with_results(_with_seasons(rows), options.allows_draws))
@@ -77,7 +77,7 @@ def _heading(text: str) -> str:
     return values.stage_word(text) or ""
 
 
-def _is_game(rows: pl.DataFrame, dates: DateReader) -> pl.Expr:
+def _is_game(rows: pl.DataFrame, dates: DateReader, vocabulary: Vocabulary) -> pl.Expr:
     """Anything that might be a game, however faulty. Titles, totals and footers are not."""
     has_date = pl.lit(rows["date"].is_in(dates.looks_like_dates()))
     has_teams = [pl.col(side) != "" for side in _TEAMS]
@@ -89,10 +89,15 @@ def _is_game(rows: pl.DataFrame, dates: DateReader) -> pl.Expr:
     is_total = pl.any_horizontal(
         pl.col("date", *_TEAMS).str.contains(r"(?i)^(grand |sub)?(totals?|sum|average|mean)\b")
     )
+    # With no score to go by, any two names below the first game may be a result.
+    headers = pl.Series([*filter(vocabulary.is_header, undated["date"].unique())], dtype=pl.String)
+    is_below = pl.col("index") > (rows.select(has_date.arg_max()).item() or 0)
+    is_bare = pl.col("is_unordered") & is_below & ~_day.is_in(headers.implode())
     faulty = undated.filter(
         pl.any_horizontal(pl.col(side).is_in(known) & (pl.col(side) != "") for side in _TEAMS)
         | (pl.any_horizontal(has_teams) & has_digits & ~is_total)
-        | (pl.all_horizontal(has_teams) & _day.str.contains(r"^$|^\d|\d$"))
+        | (pl.all_horizontal(has_teams) & (is_bare | _day.str.contains(r"^$|^\d|\d$"))),
+        has_digits | ~_day.str.contains(_PLACEHOLDER),
     )
     is_faulty = pl.int_range(pl.len(), dtype=pl.UInt32).is_in(faulty["index"].implode())
     is_filled = pl.any_horizontal(*has_teams, has_digits)

@@ -9,6 +9,8 @@ from itertools import product
 
 from transforms.errors import InputError
 
+_DECORATION = re.compile(r"\([^()]*\)|\[[^][]*\]|\.\.\.\d+$")  # units, or R's number for a repeat
+
 Matches = dict[str, list[int]]  # our name -> the positions that have an equal claim to it
 
 
@@ -47,8 +49,7 @@ class Vocabulary:
         for name, theirs in self.chosen.items():
             if theirs and _is_same(header, theirs):
                 return name, -1
-        without_units = re.sub(r"\([^()]*\)|\[[^][]*\]", "", header)
-        return self.known.get(key(header)) or self.known.get(key(without_units))
+        return self.known.get(key(header)) or self.known.get(key(_DECORATION.sub("", header)))
 
     def is_header(self, text: str) -> bool:
         return self.lookup(text) is not None

@@ -118,11 +118,14 @@ def game_cells(section: Section, chosen: set[str]) -> pl.DataFrame:
     scores = (
         {"score": section.position("score")} if is_one_cell else _score_positions(section, layout)
     )
+    is_unordered = not scores
+    scores = scores or _other_scores(section)
     cells = section.cells
     columns = {name: cells[:, position] for name, position in (teams | scores).items()}
-    plain = ("date", "neutral", "playoff", "season", "status", "has_margin")
+    plain = ("neutral", "playoff", "season", "status", "has_margin")
     columns |= {name: section.column(name) for name in plain if name in matches}
     columns |= {name: cells[:, matches[name][0]] for name in ("note", "arena") if name in matches}
+    columns["date"] = _whole_dates(section)
     if "winner" in matches and layout.first != "winner":
         columns["winner"] = section.column("winner")
     elif "score" in columns and layout.first != "winner" and _mostly(columns["score"], _is_word):
@@ -134,6 +137,7 @@ def game_cells(section: Section, chosen: set[str]) -> pl.DataFrame:
     return pl.DataFrame(columns).with_columns(
         row=section.numbers,
         layout=pl.lit(layout.first),
+        is_unordered=is_unordered,
         # One cell's two scores follow the order of the team columns, but a winner's comes first.
         is_turned=teams["first"] > teams["second"] and layout.first == "home",
         problem=section.ragged(
@@ -161,6 +165,25 @@ def _score_positions(section: Section, layout: Layout) -> dict[str, int]:
             other = "second_score" if ours == "first_score" else "first_score"
             return {ours: section.position(name), other: section.position("score")}
     return {"score": section.position("score")} if "score" in matches else {}
+
+
+def _other_scores(section: Section) -> dict[str, int]:
+    """Another layout's two scores, of which the winner will take the higher."""
+    for _, _, first, second in _LAYOUTS:
+        if first in section.matches and second in section.matches:
+            return {
+                "first_score": section.position(first),
+                "second_score": section.position(second),
+            }
+    return {}
+
+
+def _whole_dates(section: Section) -> pl.Series:
+    days, keys = section.column("date"), [key(text) for text in section.header]
+    if keys[section.position("date")] != "day" or not {"year", "month"} <= set(keys):
+        return days
+    years, months = (section.cells[:, keys.index(part)] for part in ("year", "month"))
+    return (years + " " + months + " " + days).str.strip_chars()
 
 
 def _twin_points(header: Sequence[str]) -> list[int]:
@@ -220,6 +243,7 @@ def _stage(section: Section, chosen: set[str]) -> dict[str, pl.Series]:
 
 def headings(cells: pl.DataFrame) -> pl.Series:
     """The text of each row that says one thing only, such as "Playoffs"."""
+    cells = cells.with_columns(pl.first().str.replace(r"^[0-9]{1,6}$", ""))  # a row's own number
     text = pl.coalesce(pl.when(pl.col(name) != "").then(name) for name in cells.columns)
     first = cells.select(text).to_series()
     is_alone = pl.all_horizontal((pl.all() == "") | (pl.all() == pl.lit(first)))

@@ -68,17 +68,25 @@ def _with_winners(rows: pl.DataFrame) -> pl.DataFrame:
         word = pl.col("winner").str.to_lowercase().replace_strict(_OUTCOMES, default=None)
         rows = rows.with_columns(named=pl.coalesce(_side_named("winner"), word), is_open="winner")
         rows = parse(rows, "is_open", values.is_unplayed, pl.Boolean)
-        is_unknown = pl.col("named").is_null() & ~pl.col("is_open") & _first.is_null()
+        is_needed = _first.is_null() | pl.col("is_unordered")
+        is_unknown = (
+            pl.col("named").is_null() & is_needed & (~pl.col("is_open") | (_first != _second))
+        )
         rows = flag(rows, is_unknown, "the winner '{}' is neither of the teams", "winner")
         # Beside a score, a bare number or letter may be a code of another kind.
-        named = pl.when(_first.is_null()).then("named").otherwise(_side_named("winner"))
+        named = pl.when(is_needed).then("named").otherwise(_side_named("winner"))
         outcome = pl.coalesce(outcome, named)
     rows = rows.with_columns(outcome=pl.when(pl.col("status").is_null()).then(outcome))
     outcome = pl.col("outcome")
     is_upset = ((outcome == "first") & (_first < _second)) | (
         (outcome == "second") & (_first > _second)
     )
-    rows = flag(rows, is_upset, "the winner has the lower score in {}-{}", _first, _second)
+    cause = "the winner has the lower score in {}-{}"
+    rows = flag(rows, is_upset & ~pl.col("is_unordered"), cause, _first, _second)
+    rows = rows.with_columns(
+        first_score=pl.when(is_upset).then(_second).otherwise(_first),
+        second_score=pl.when(is_upset).then(_first).otherwise(_second),
+    )
     is_bare = _first.is_null() & outcome.is_not_null()
     return rows.with_columns(
         first_score=_first.fill_null((outcome != "second").cast(pl.Int32)),

@@ -25,11 +25,12 @@ _STAGES = {
     "cup_final": r"((nba|commissioners)?cup|inseasontournament)(final|championship)",
     "play_in": r"playin(tournament|round)?",
     "regular": r"reg(ular)?(season)?|rs|season|league|group(stage|[a-z])?|pool(play|[a-z])?"
-    r"|roundrobin|(non)?conf(erence)?|nbacup|inseasontournament",
+    r"|roundrobin|(non)?conf(erence)?|(emirates)?nba(emirates)?cup|inseasontournament",
     "playoff": r"playoff|post(season)?|po|knockout(stage)?|championship|(first|second|1st|2nd)round"
     r"|(nba|wnba|grand|(east|west)(ern)?)?(conf(erence)?)?((quarter|semi)?final|semi)|[qs]f|wildcard"
     r"|roundof\d+|ncaa|nit|ctourn|(ncaa|conf(erence)?)?tourn(ament|ey)|finalfour|sweet16|elite8",
 }
+_PLAYOFF_ROUND = re.compile(r"(?<!non)playoff|^(east|west).*round|^(third|3rd)place")
 _VENUES = {
     **dict.fromkeys(("h", "home", "vs", "v"), "home"),
     **dict.fromkeys(("a", "away", "@", "at", "road", "visitor"), "away"),
@@ -111,7 +112,7 @@ def stage_word(text: str) -> str | None:
 
 
 def stage(text: str) -> str | None:
-    found = stage_word(text)
+    found = stage_word(text) or ("playoff" if _PLAYOFF_ROUND.search(key(text)) else None)
     if found is None and not is_blank(text):
         raise ValueError(
             f"the stage {shown(text)} is not regular, play-in, playoff, cup final or preseason "

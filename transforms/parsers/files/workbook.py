@@ -29,7 +29,10 @@ def read_workbook(content: bytes, sheet: str | None) -> Iterator[Grid]:
             loaded = book.load_sheet(name, header_row=None, skip_rows=0, dtypes="string")
             if sheet or loaded.visible == "visible":
                 yield grid_from_cells(loaded.to_polars(), first_number=1, sheet=name)
-    except _UNREADABLE as error:
+    except BaseException as error:
+        # A cut-off .xls makes the reader panic, with a class that cannot be imported.
+        if not isinstance(error, _UNREADABLE) and type(error).__name__ != "PanicException":
+            raise
         cause = str(error).partition("\n")[0]
         raise InputError(
             f"the workbook is damaged or has a password ({cause}). Save it again as .xlsx or CSV."
