@@ -13,7 +13,7 @@ from flows.steps.history import History
 from transforms.arrays import day_number
 from transforms.errors import InputError
 from transforms.models.interface import Fit
-from transforms.odds_snapshots import settled_frames, snapshot_seed
+from transforms.odds_snapshots import snapshot_seed
 from transforms.simulation import odds as simulation
 from transforms.snapshots import model_named
 
@@ -58,7 +58,7 @@ class Scenario:
             threads=settings.cores,
         )
         teams = {team.code: team for team in self.season.teams}
-        rows: pl.DataFrame = settled_frames(self.season, odds)[0]
+        rows = simulation.odds_frames(self.season, odds)[0]
         return rows.select(
             pl.lit(self.league.key).alias("league"),
             pl.lit(snapshot.season).alias("season"),

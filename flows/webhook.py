@@ -1,4 +1,4 @@
-"""Tell the user's webhook that a run failed."""
+"""Tell the user's webhook that a run failed, or found its source stale."""
 
 import msgspec
 import requests
@@ -9,9 +9,12 @@ from flows.settings import Settings
 TIMEOUT_SECONDS = 10
 
 
-def report_failure(settings: Settings, run: Run) -> str:
+def call_webhook(settings: Settings, run: Run) -> str:
     """Gives a line for the run's message if the call itself failed."""
-    body = {"text": f"courtrank {run.command} failed: {run.message}", **msgspec.to_builtins(run)}
+    body = {
+        "text": f"courtrank {run.command} {run.outcome}: {run.message}",
+        **msgspec.to_builtins(run),
+    }
     try:
         with requests.post(
             settings.webhook_url,

@@ -137,6 +137,8 @@ def _settled_floor(league: League) -> pl.Expr:
 
 
 def _mentions(text: pl.Expr, phrases: tuple[str, ...]) -> pl.Expr:
+    if not phrases:
+        return pl.lit(False)
     return text.str.contains_any(list(phrases), ascii_case_insensitive=True).fill_null(False)
 
 

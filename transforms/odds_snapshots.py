@@ -8,8 +8,8 @@ import polars as pl
 from transforms.arrays import day_date
 from transforms.league import League
 from transforms.models.interface import Inputs
-from transforms.season import Season, digest
-from transforms.simulation.odds import Odds, odds_frames, rules_digest, simulate
+from transforms.season import digest
+from transforms.simulation.odds import odds_frames, rules_digest, simulate
 from transforms.snapshots import context_hashes, model_named
 
 
@@ -43,20 +43,8 @@ def odds_snapshots(
             "parameters_hash": parameters_hash,
             "rules_hash": rules_digest(season, league, day).hex(),
         }
-        daily.append((pl.DataFrame([key]), *settled_frames(season, odds)))
+        daily.append((pl.DataFrame([key]), *odds_frames(season, odds)))
     return OddsFrames(*(_dated(f, season.year, days) for f in zip(*daily, strict=True)))
-
-
-def settled_frames(season: Season, odds: Odds) -> tuple[pl.DataFrame, ...]:
-    teams, seeds, rounds = odds_frames(season, odds)
-    settled = ~(odds.can_reach & odds.can_miss)[odds.is_simulated]
-    teams = teams.drop("^can_.*$").with_columns(
-        is_play_in_settled=~(odds.can_play_in & odds.can_skip_play_in)[odds.is_simulated],
-        is_playoffs_settled=settled[:, 0],
-        is_finals_settled=settled[:, -2],
-        is_title_settled=settled[:, -1],
-    )
-    return teams, seeds, rounds
 
 
 def _dated(frames: Sequence[pl.DataFrame], year: int, days: Sequence[int]) -> pl.DataFrame:

@@ -63,6 +63,7 @@ class Context:
     progress: Progress = field(default_factory=lambda: WATCHER.get() or Progress())
     failures: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    is_stale: bool = False  # the run worked, but its source has stopped giving results
 
     def today(self, league: League) -> date:
         return self.fixed_today or today_in(league.time_zone)
@@ -143,10 +144,11 @@ def _finish(context: Context, outcome: str) -> None:
     run, settings = context.run, context.settings
     run.outcome, run.finished_at = outcome, now()
     run.message = "\n".join(dict.fromkeys(context.failures or context.notes))
-    if outcome == "failed" and settings.webhook_url and run.command in ("nightly", "backfill"):
-        from flows.webhook import report_failure
+    is_alarming = outcome == "failed" or context.is_stale
+    if is_alarming and settings.webhook_url and run.command in ("nightly", "backfill"):
+        from flows.webhook import call_webhook
 
-        run.message += report_failure(settings, run)
+        run.message += call_webhook(settings, run)
     with suppress(WarehouseError, OSError):  # then the journal keeps it for the next publish
         Journal(settings.home).save(run)
         if settings.warehouse.exists():

@@ -7,6 +7,7 @@ from flows.errors import PipelineError
 from flows.leagues import load_league
 from flows.sources.archive import Archive, archived_leagues
 from flows.steps.context import EXPECTED_ERRORS, Context
+from flows.steps.follow_up import follow_up
 from flows.steps.load import Want, load
 from flows.steps.scrape import Options, StoredSeason, stored_seasons
 from transforms.league import League
@@ -22,6 +23,7 @@ def run_nightly(context: Context, keys: Sequence[str], options: Options, with_od
             stored = stored_seasons(context, league)
             wants = nightly_wants(league, stored, context.today(league), with_odds)
             load(context, league, wants, options, stored)
+            follow_up(context, league)
         except EXPECTED_ERRORS as error:  # one league's fault does not stop the others
             context.failures.append(str(error))
 

@@ -67,6 +67,15 @@ def stored_seasons(context: Context, league: League) -> dict[int, StoredSeason]:
     return {season: StoredSeason(*facts) for season, *facts in rows}
 
 
+def _combined(errors: list[SourceError]) -> SourceError:
+    """The first source decides that a season does not exist; only all of them can refuse it."""
+    message = " ".join(map(str, errors)) or "It is not in the archive."
+    if errors and isinstance(errors[0], MissingError):
+        return MissingError(message)
+    is_refused = errors and all(isinstance(error, RefusedError) for error in errors)
+    return RefusedError(message) if is_refused else SourceError(message)
+
+
 class Scraper:
     def __init__(
         self, context: Context, league: League, options: Options, stored: dict[int, StoredSeason]
@@ -105,16 +114,15 @@ class Scraper:
         for name in self._order:
             try:
                 scrape = self._from(name, season, index, self._reusable(season, index))
-            except (RefusedError, MissingError) as error:
+            except SourceError as error:
                 errors.append(error)
-                continue
+                if isinstance(error, RefusedError | MissingError):
+                    continue
+                break  # a passing fault is no reason to change sources
             for passed_over in errors:
                 self._context.note(f"Used {name} instead. {passed_over}")
             return scrape
-        if not errors:
-            raise SourceError("It is not in the archive.")
-        is_missing = all(isinstance(error, MissingError) for error in errors)
-        raise (MissingError if is_missing else RefusedError)(" ".join(map(str, errors)))
+        raise _combined(errors)
 
     def _archived(self, season: int, index: SeasonIndex) -> Accepted | None:
         """The pages last loaded, if they are what this run should use."""

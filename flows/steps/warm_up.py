@@ -7,6 +7,7 @@ from typing import Any
 import polars as pl
 
 from flows.leagues import load_league
+from flows.steps.follow_up import after_nightly
 from transforms.models.interface import Inputs
 from transforms.models.registry import MODELS
 from transforms.odds_snapshots import odds_snapshots
@@ -43,6 +44,8 @@ def warm_up_while(is_waiting: Callable[[], bool]) -> None:
     for model in MODELS.values():
         if is_waiting():
             model.fit(inputs, model.settings(league))
+    if is_waiting():
+        after_nightly()
     if is_waiting():
         standings(inputs.season, league)
     if is_waiting():

@@ -1,5 +1,7 @@
 """Real pages and results, read from the folder beside the checkout where there is one."""
 
+import importlib.util
+import sys
 from functools import cache
 from pathlib import Path
 
@@ -51,3 +53,12 @@ def real_seasons(league="nba"):
             for side in ("home", "away")
         )
     return build_seasons(games, config)
+
+
+@cache
+def replay_module():
+    """The server that replays saved pages, which lives beside them."""
+    spec = importlib.util.spec_from_file_location("replay_site", shared("replay_site.py"))
+    sys.modules[spec.name] = module = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(module)
+    return module

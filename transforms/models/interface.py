@@ -46,7 +46,7 @@ class Fit:
     home_advantage: Floats  # in rating units
     is_regularized: Bools
     points_per_unit: Floats  # the margin that one rating unit is worth
-    logit_per_unit: Floats  # the log-odds that one rating unit is worth, were the ratings exact
+    logit_per_unit: Floats  # the log-odds that one rating unit is worth, before `caution`
     std_error: Floats | None = None
     # The ratings' joint uncertainty on the day with this index; zero for a team with no row.
     covariance: Callable[[int], Floats] | None = None

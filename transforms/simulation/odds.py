@@ -76,18 +76,6 @@ class Odds:
     def p_title(self) -> Floats:
         return self.round_odds[:, -1]
 
-    @property
-    def can_make_playoffs(self) -> Bools:
-        return self.can_reach[:, 0]
-
-    @property
-    def can_miss_playoffs(self) -> Bools:
-        return self.can_miss[:, 0]
-
-    @property
-    def can_win_title(self) -> Bools:
-        return self.can_reach[:, -1]
-
 
 def simulate(
     season: Season,
@@ -142,11 +130,19 @@ def simulate(
 def odds_frames(season: Season, odds: Odds) -> tuple[pl.DataFrame, pl.DataFrame, pl.DataFrame]:
     """The simulated teams' rows: one a team, one a team and seed, and one a team and round."""
     codes, shown = pl.Series(season.codes, dtype=pl.String), np.flatnonzero(odds.is_simulated)
-    columns = (
-        *("expected_wins", "wins_low", "wins_high", "p_play_in", "p_playoffs", "p_finals"),
-        *("p_title", "can_make_playoffs", "can_miss_playoffs", "can_win_title"),
-    )
-    teams = {"team": codes.gather(shown), **{c: getattr(odds, c)[shown] for c in columns}}
+    is_open = odds.can_reach & odds.can_miss
+    chances = {
+        "play_in": (odds.p_play_in, odds.can_play_in & odds.can_skip_play_in),
+        "playoffs": (odds.p_playoffs, is_open[:, 0]),
+        "finals": (odds.p_finals, is_open[:, -2]),
+        "title": (odds.p_title, is_open[:, -1]),
+    }
+    columns = {
+        **{name: getattr(odds, name) for name in ("expected_wins", "wins_low", "wins_high")},
+        **{f"p_{name}": chance for name, (chance, _) in chances.items()},
+        **{f"is_{name}_settled": ~undecided for name, (_, undecided) in chances.items()},
+    }
+    teams = {"team": codes.gather(shown), **{c: values[shown] for c, values in columns.items()}}
     team, seed = np.nonzero(np.arange(odds.seed_odds.shape[1]) < odds.seed_count[:, None])
     seeds = {"team": codes.gather(team), "seed": seed + 1}
     seeds["probability"] = odds.seed_odds[team, seed]

@@ -121,8 +121,8 @@ def test_what_is_merely_not_drawn_is_not_certain():
     season = season_of(league, results("A>D A>D A>D A>D B>C B-C B-C B-C"))
     odds = run(season, league, fit_of(season, {"B": 20.0}))
     assert odds.p_playoffs.tolist() == [1, 1, 0, 0]
-    assert odds.can_make_playoffs.tolist() == [True, True, True, False]
-    assert odds.can_miss_playoffs.tolist() == [False, True, True, True]
+    assert odds.can_reach[:, 0].tolist() == [True, True, True, False]
+    assert odds.can_miss[:, 0].tolist() == [False, True, True, True]
 
 
 def test_the_same_odds_whatever_the_threads(opening):

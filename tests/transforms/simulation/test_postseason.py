@@ -92,7 +92,7 @@ def test_the_play_in_from_its_start_and_from_its_middle():
     assert odds.p_playoffs == near([1, 1, home + away * home, away + home**2, home * away, away**2])
     odds = odds_of(SIX, games, on=0, home=0.5)
     assert odds.p_playoffs == near([1, 1, home, 1, home * away, away**2])
-    assert odds.can_miss_playoffs.tolist() == [False, False, True, False, True, True]
+    assert odds.can_miss[:, 0].tolist() == [False, False, True, False, True, True]
     assert odds.seed_odds.diagonal().tolist() == [1] * 6
 
 
@@ -101,7 +101,7 @@ def test_a_close_challenger_has_to_win_twice(within, chance, plays):
     play_in = [{"seeds": [2, 3], "pattern": "HH", "head_start": 1, "within_games": within}]
     league = league_of("ABC", games=2, rounds=rounds("H"), play_in=play_in)
     odds = odds_of(league, pecking_order("ABC"))
-    assert odds.p_playoffs[2] == near(chance) and odds.can_make_playoffs[2] == plays
+    assert odds.p_playoffs[2] == near(chance) and odds.can_reach[2, 0] == plays
     assert odds.p_play_in.tolist() == [0, plays, plays]
     assert odds.can_skip_play_in.tolist() == [True, not plays, not plays]
 
@@ -119,7 +119,7 @@ def test_the_real_host_overrules_a_drawn_lot(opener, seeds):
 def test_a_real_matchup_overrules_a_drawn_lot(opener, made):
     league = league_of("ABCD", games=2, rounds=rounds("HAH"))
     regular = results("A>B A>C B>D C>D", -4)
-    assert odds_of(league, regular).can_make_playoffs.tolist() == [True, True, True, False]
+    assert odds_of(league, regular).can_reach[:, 0].tolist() == [True, True, True, False]
     assert odds_of(league, regular + results(opener, stage="playoff")).p_playoffs.tolist() == made
 
 
@@ -135,7 +135,7 @@ def test_assuming_the_next_games_of_a_series():
     assert odds_of(league, games, assume=[(2, "B", True)], home=1.0).p_title[0] == near(sigmoid(1))
     assert odds_of(league, games, assume=[(3, "A", False)]).p_title[0] == near(0.5)
     odds = odds_of(league, games, assume=[(2, "B", False)])
-    assert odds.p_title.tolist() == [1, 0] and odds.can_win_title.tolist() == [True, False]
+    assert odds.p_title.tolist() == [1, 0] and odds.can_reach[:, -1].tolist() == [True, False]
 
 
 def test_a_matchup_can_be_assumed_only_once_it_is_known():

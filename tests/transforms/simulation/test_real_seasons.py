@@ -93,8 +93,8 @@ def test_2020_knows_nothing_of_the_restart_before_play_stopped():
     before, after = (
         simulate(season, NBA, fit_of(season), d, runs=10, seed=0) for d in (day, day + 1)
     )
-    assert by_code(season, before.can_make_playoffs)["CHO"]
-    assert not by_code(season, after.can_make_playoffs)["CHO"]
+    assert by_code(season, before.can_reach[:, 0])["CHO"]
+    assert not by_code(season, after.can_reach[:, 0])["CHO"]
 
 
 @pytest.mark.parametrize("when", [date(2024, 1, 15), date(2024, 4, 16), date(2024, 4, 27)])

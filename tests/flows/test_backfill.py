@@ -1,0 +1,217 @@
+from dataclasses import replace
+from datetime import UTC, datetime
+
+import pytest
+
+from tests.support.command import Command
+from tests.support.site import made_up, with_game
+
+CHANGED = 700  # a game in mid-season
+
+
+def versions_by_date(courtrank, model):
+    return dict(
+        courtrank.rows("SELECT DISTINCT as_of, version FROM ratings WHERE model = ?", model)
+    )
+
+
+def flipped(season, index):
+    game = season.games[index]
+    return with_game(season, index, home_score=game.away_score, away_score=game.home_score)
+
+
+def show_schedule_only(site, season):
+    standings = site.pages[f"/leagues/NBA_{season.year}_standings.html"]
+    site.show(season)
+    site.pages[f"/leagues/NBA_{season.year}_standings.html"] = standings
+
+
+def test_a_season_gets_every_model_on_every_date_and_a_rerun_does_nothing(courtrank, site):
+    season = made_up(2022)
+    site.show(season)
+    courtrank("backfill", "2021-22")
+    days = (season.games[-1].day - season.games[0].day).days + 1
+    assert dict(courtrank.rows("SELECT model, count(*) FROM snapshots GROUP BY ALL")) == {
+        **dict.fromkeys(["mle", "margin", "srs", "hybrid", "eigenvector"], days),
+        **dict.fromkeys(["bayes", "elo", "dynamic"], days + 1),
+    }
+    assert courtrank.value("SELECT count(*) FROM games") == len(season.games)
+    assert courtrank.value("SELECT count(DISTINCT as_of) FROM odds") == days + 1
+    assert courtrank.rows(
+        "SELECT team FROM odds WHERE p_title = 1 AND as_of = ?", season.games[-1].day
+    ) == [(season.games[-1].winner_and_loser[0],)]
+    assert len(site.paths) == len(set(site.paths))
+    assert {agent.split(" (+")[0] for *_, agent in site.requests} == {"courtrank/0.1.0"}
+
+    before, requests = courtrank.stored(), len(site.requests)
+    assert "no new version" in courtrank("backfill", "2022").err
+    assert (courtrank.stored(), len(site.requests)) == (before, requests)
+    courtrank("backfill", "2022", "--refresh")
+    assert courtrank.stored() == before
+    assert len(site.requests) == 2 * requests
+
+
+def test_the_run_shows_in_prefect_with_tasks_logs_and_a_summary(courtrank, site):
+    from prefect import get_client
+    from prefect.client.schemas.filters import FlowRunFilter, LogFilter
+    from prefect.client.schemas.sorting import FlowRunSort
+
+    site.show(made_up(2022))
+    courtrank("backfill", "2022", "--no-odds")
+    with get_client(sync_client=True) as client:
+        (run,) = client.read_flow_runs(sort=FlowRunSort.START_TIME_DESC, limit=1)
+        this_run = FlowRunFilter(id={"any_": [run.id]})
+        tasks = {task.name.split()[0] for task in client.read_task_runs(flow_run_filter=this_run)}
+        logs = client.read_logs(LogFilter(flow_run_id={"any_": [run.id]}))
+        (summary,) = client.read_artifacts(flow_run_filter=this_run)
+    assert run.state.is_completed()
+    assert {"scrape", "download"} <= tasks
+    assert any("checked against the standings" in log.message for log in logs)
+    assert "demo 2022 win_matrix: passed" in summary.data
+
+
+@pytest.mark.parametrize("is_flipped", [False, True])
+def test_a_corrected_score_reversions_that_date_and_later_ones(courtrank, site, is_flipped):
+    season, game = made_up(2022), made_up(2022).games[CHANGED]
+    site.show(season)
+    courtrank("backfill", "2022", "--no-odds")
+    query = "SELECT team, rating, points FROM ratings_as_of(?, league := 'demo', known_at := ?)"
+    moment = datetime.now(UTC)
+    published = courtrank.rows(query, game.day, None)
+
+    wider = "home_score" if game.home_score > game.away_score else "away_score"
+    corrected = (
+        flipped(season, CHANGED) if is_flipped else with_game(season, CHANGED, **{wider: 190})
+    )
+    show_schedule_only(site, corrected)
+    courtrank("backfill", "2022", "--no-odds", "--refresh", *["--force"] * is_flipped)
+    for model in ("mle", "dynamic"):
+        versions = versions_by_date(courtrank, model)
+        assert versions == {day: 1 + (day >= game.day) for day in versions}
+    assert (
+        courtrank.rows(query, game.day, moment)
+        == published
+        != courtrank.rows(query, game.day, None)
+    )
+    assert courtrank.value("SELECT count(*) FROM game_versions") == len(season.games) + 1
+    explained = courtrank("changes", "--date", game.day, "--versions", 1, 2).err
+    assert "a result changed" in explained
+    assert (
+        f"{game.away.code} {game.away_score} at {game.home.code} {game.home_score} became"
+        in explained
+    )
+
+    newest, requests = courtrank.newest(), len(site.requests)
+    courtrank.warehouse.unlink()
+    courtrank("backfill", "--offline", "--no-odds")
+    assert (courtrank.newest(), len(site.requests)) == (newest, requests)
+    assert courtrank.value("SELECT is_forced FROM scrapes") == is_flipped
+
+
+def test_a_season_that_fails_a_check_is_held_back_while_others_load(courtrank, site):
+    site.show(made_up(2021), made_up(2022), made_up(2023))
+    show_schedule_only(site, flipped(made_up(2022), CHANGED))
+    message = courtrank.fails("backfill", "2021..2023", "--no-odds")
+    game = made_up(2022).games[CHANGED]
+    for first, second in (game.winner_and_loser, game.winner_and_loser[::-1]):
+        assert f"- {first} is " in message
+        assert f"- {first} against {second} is " in message
+    assert courtrank.rows("SELECT season FROM seasons ORDER BY 1") == [(2021,), (2023,)]
+    courtrank("backfill", "2021", "--no-odds")
+    assert "2022 failed the standings check" in courtrank.fails("status")
+
+    site.show(made_up(2022))  # the site fixes itself
+    courtrank("backfill", "2022", "--no-odds")
+    assert "Healthy" in courtrank("status").out
+
+
+def test_a_users_correction_lets_a_held_back_season_load(courtrank, site):
+    game = made_up(2022).games[CHANGED]
+    site.show(made_up(2022))
+    show_schedule_only(site, flipped(made_up(2022), CHANGED))
+    courtrank.fails("backfill", "2022", "--no-odds")
+    courtrank.file(
+        "home/leagues/demo.toml",
+        f'[[corrections]]\ndate = {game.day}\nteams = ["{game.home.code}", "{game.away.code}"]\n'
+        f"scores = [{game.home_score}, {game.away_score}]\nneutral = true\n",
+    )
+    courtrank("backfill", "2022", "--no-odds")
+    stored = courtrank.rows("SELECT home, home_score, away_score FROM games WHERE is_neutral")
+    assert stored == [(game.home.code, game.home_score, game.away_score)]
+
+
+def test_with_no_standings_page_the_checks_are_recorded_as_not_run(courtrank, site):
+    site.show(made_up(2022))
+    del site.pages["/leagues/NBA_2022_standings.html"]
+    courtrank("backfill", "2022", "--no-odds")
+    checks = dict(courtrank.rows("SELECT name, outcome FROM checks"))
+    assert checks == {"standings": "not_run", "win_matrix": "not_run", "results_kept": "passed"}
+    requests, before = len(site.requests), courtrank.stored()
+    courtrank("backfill", "2022", "--no-odds")
+    assert len(site.requests) == requests
+
+    season = made_up(2022)
+    site.show(replace(season, games=season.games[:500] + season.games[520:]))
+    del site.pages["/leagues/NBA_2022_standings.html"]
+    assert "20 fewer results" in courtrank.fails("backfill", "2022", "--refresh")
+    assert courtrank.stored() == before
+
+
+def test_a_removed_last_game_retracts_its_dates(courtrank, site):
+    season = made_up(2022)
+    site.show(season)
+    courtrank("backfill", "2022")
+    site.show(replace(season, games=season.games[:-1]))
+    courtrank("backfill", "2022", "--refresh", "--no-odds")
+    for table in ("ratings", "odds", "seed_odds", "standings"):
+        assert courtrank.value(f"SELECT max(as_of) FROM {table}") == season.games[-2].day
+    assert courtrank.value("SELECT max(as_of) FROM rating_versions") == season.games[-1].day
+    assert courtrank.value("SELECT count(*) FROM snapshots WHERE is_retracted") == 2 * 8
+
+    site.show(season)
+    courtrank("backfill", "2022", "--refresh")
+    assert versions_by_date(courtrank, "mle")[season.games[-1].day] == 3
+    assert courtrank.value("SELECT max(as_of) FROM odds") == season.games[-1].day
+
+
+def test_load_order_does_not_matter_and_only_models_with_memory_are_reversioned(
+    courtrank, site, tmp_path
+):
+    site.show(made_up(2022), made_up(2023))
+    courtrank("backfill", "2023")
+    courtrank("backfill", "2022")
+    again = "SELECT DISTINCT model, reason FROM snapshots WHERE version > 1 ORDER BY 1"
+    assert courtrank.rows(again) == [("bayes", "prior"), ("dynamic", "prior"), ("elo", "prior")]
+    in_order = Command(tmp_path / "in order")
+    in_order("backfill", "2022", "2023", "--no-odds")
+    assert in_order.value("SELECT count(*) FROM odds") == 0
+    in_order("backfill", "2022..2023")
+    assert courtrank.newest() == in_order.newest()
+
+
+def test_an_interrupted_backfill_resumes_where_it_stopped(courtrank, site):
+    site.show(made_up(2022))
+    site.answer(500, where="february")
+    courtrank.fails("backfill", "2022", "--no-odds")
+    fetched, site.fault = {path for path in site.paths if "february" not in path}, None
+    site.requests.clear()
+    courtrank("backfill", "2022", "--no-odds")
+    assert set(site.paths) & fetched == {"/robots.txt"}
+    assert courtrank.value("SELECT count(*) FROM games") == len(made_up(2022).games)
+
+
+@pytest.mark.parametrize(
+    ("words", "cause"),
+    [
+        (["2019"], "the first is 2020"),
+        (["2031"], "does not exist (HTTP 404)"),
+        (["2009-11"], "is not a season"),
+        ([], "Name the seasons"),
+        (["2022", "--offline"], "not in the archive"),
+        (["--offline"], "nothing to rebuild"),
+        (["2022", "--league", "chess"], "no source to scrape"),
+        (["2022", "--source", "sportsdataverse"], "not a source for demo"),
+    ],
+)
+def test_a_backfill_that_cannot_work_says_why(courtrank, site, words, cause):
+    assert cause in courtrank.fails("backfill", *words)

@@ -1,0 +1,114 @@
+import json
+from dataclasses import replace
+from datetime import date, timedelta
+
+import pytest
+
+from flows.leagues import load_league
+from flows.steps.plans import nightly_wants
+from flows.steps.scrape import StoredSeason
+from tests.support.command import Command
+from tests.support.site import made_up
+
+STANDINGS = "/leagues/NBA_2024_standings.html"
+
+
+def night(courtrank, site, today, *flags):
+    site.show(made_up(2024).before(today))
+    return courtrank("nightly", "--today", today, *flags)
+
+
+def test_the_first_night_loads_two_earlier_seasons_without_odds(courtrank, site):
+    site.show(made_up(2021), made_up(2022), made_up(2023))
+    night(courtrank, site, date(2023, 11, 1))
+    assert courtrank.rows("SELECT season FROM seasons ORDER BY 1") == [(2022,), (2023,), (2024,)]
+    assert courtrank.rows("SELECT min(as_of), max(as_of) FROM odds") == [
+        (date(2023, 10, 21), date(2023, 10, 31))
+    ]
+    assert (courtrank.home / "reports/demo.html").stat().st_size > 0
+
+    before = courtrank.stored()
+    site.requests.clear()
+    night(courtrank, site, date(2023, 11, 1))  # a morning with no new games
+    assert courtrank.stored() == before
+    assert not any("2023" in path or "2022" in path for path in site.paths)
+
+
+def test_a_year_of_nights_stays_healthy_and_ends_like_a_backfill(courtrank, site, tmp_path):
+    last = made_up(2024).games[-1].day
+    nights = [date(2023, 9, 1), date(2023, 10, 23), date(2024, 4, 3), date(2024, 4, 25), last]
+    for today in [*nights, last + timedelta(1), last + timedelta(30), date(2024, 8, 20)]:
+        site.requests.clear()
+        night(courtrank, site, today)
+        courtrank("status")
+    assert not any("NBA_2024" in path for path in site.paths)
+    assert courtrank.value("SELECT max(version) FROM snapshots") == 1
+    assert courtrank.value("SELECT max(version) FROM odds_versions") == 1
+    at_once = Command(tmp_path / "at once")
+    at_once("backfill", "2024")
+    assert courtrank.newest() == at_once.newest()
+
+
+def test_a_season_that_ended_while_nightly_was_off_is_finished(courtrank, site):
+    night(courtrank, site, date(2024, 3, 1), "--no-odds")
+    site.show(made_up(2024))
+    assert "2025: the source has no schedule" in courtrank("nightly", "--today", "2024-09-01").err
+    assert courtrank.value("SELECT played FROM seasons") == len(made_up(2024).games)
+    assert "2025 was not loaded" in courtrank.fails("nightly", "--today", "2024-11-05")
+
+
+def test_a_postponed_game_is_neither_lost_nor_doubled(courtrank, site):
+    season = made_up(2024).before(date(2023, 12, 1))
+    *others, last = season.games
+    moved = replace(last, day=last.day + timedelta(1))
+    for games in (season.games, others, [*others, moved]):
+        site.show(replace(season, games=games))
+        courtrank("nightly", "--today", "2023-12-01", "--no-odds")
+        assert courtrank.value("SELECT count(*) FROM games") == len(games)
+    assert courtrank.value("SELECT max(game_date) FROM games") == moved.day
+    assert courtrank.value("SELECT max(version) FROM snapshots") == 1
+
+
+@pytest.mark.parametrize(
+    ("schedule_lag", "standings_lag", "loads"),
+    [(0, 2, True), (2, 0, True), (0, 3, False), (3, 0, False)],
+)
+def test_the_two_pages_may_differ_by_two_days(courtrank, site, schedule_lag, standings_lag, loads):
+    today = date(2023, 12, 1)
+    site.show(made_up(2024).before(today - timedelta(standings_lag)))
+    standings = site.pages[STANDINGS]
+    site.show(made_up(2024).before(today - timedelta(schedule_lag)))
+    site.pages[STANDINGS] = standings
+    result = courtrank.attempt("nightly", "--today", today, "--no-odds")
+    assert (result.code == 0, "held back" in result.err) == (loads, not loads)
+
+
+def test_a_source_that_stops_updating_is_stale(courtrank, site, monkeypatch):
+    monkeypatch.setenv("COURTRANK_WEBHOOK_URL", f"{site.url}/hook")
+    night(courtrank, site, date(2023, 12, 1), "--no-odds")
+    assert "stale" not in courtrank("ratings").err
+    courtrank("nightly", "--today", "2023-12-05", "--no-odds")
+    assert "demo is stale" in courtrank.fails("status")
+    assert "stale" in courtrank("ratings").err
+    assert "stale" in json.loads(site.pages["/hook"])["text"]
+    night(courtrank, site, date(2023, 12, 5), "--no-odds")
+    courtrank("status")
+    courtrank.fails("status", "--today", "2023-12-09")
+
+
+@pytest.mark.parametrize(
+    ("league", "today", "season", "is_optional"),
+    [
+        ("nba", date(2026, 7, 31), 2026, False),
+        ("nba", date(2026, 8, 1), 2027, True),
+        ("nba", date(2026, 11, 1), 2027, False),
+        ("nba", date(2020, 9, 15), 2020, True),
+        ("wnba", date(2027, 1, 2), 2027, True),
+        ("wnba", date(2026, 12, 31), 2026, False),
+        ("ncaam", date(2026, 11, 3), 2027, True),
+    ],
+)
+def test_the_calendar_picks_the_season(league, today, season, is_optional):
+    done = StoredSeason(fetched_on=date(2030, 1, 1))
+    (want,) = nightly_wants(load_league(league), {season - 1: done, season - 2: done}, today, True)
+    assert (want.season, want.is_optional) == (season, is_optional)

@@ -1,0 +1,75 @@
+"""A made-up league's site on loopback, whose pages and faults a test can change."""
+
+import time
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field, replace
+from functools import cache
+
+from courtrank.demo.league import make_seasons
+from courtrank.demo.pages import season_pages
+from courtrank.demo.site import PageHandler, serving
+from flows.leagues import load_league
+
+YEARS = (2021, 2022, 2023, 2024)
+
+
+@cache
+def made_up(year):
+    return _all_seasons()[year]
+
+
+@cache
+def _all_seasons():
+    return make_seasons(load_league("demo"), YEARS)
+
+
+def with_game(season, index, **changes):
+    games = list(season.games)
+    games[index] = replace(games[index], **changes)
+    return replace(season, games=games)
+
+
+@dataclass
+class Site:
+    pages: dict = field(default_factory=dict)
+    requests: list = field(default_factory=list)  # (time, path, user agent)
+    fault: object = None  # called with the handler; true if it has answered
+    url: str = ""
+
+    def show(self, *seasons):
+        for season in seasons:
+            self.pages.update(season_pages(season))
+
+    @property
+    def paths(self):
+        return [path for _, path, _ in self.requests]
+
+    def answer(self, status, body=b"", headers=None, where=""):
+        """Give this answer for every page whose path has `where` in it."""
+
+        def fault(handler):
+            is_hit = where in handler.path and handler.path != "/robots.txt"
+            if is_hit:
+                handler.reply(status, body, headers)
+            return is_hit
+
+        self.fault = fault
+
+
+@contextmanager
+def running_site():
+    site = Site()
+
+    class Handler(PageHandler):
+        def do_GET(self):
+            site.requests.append((time.monotonic(), self.path, self.headers["User-Agent"]))
+            with suppress(ConnectionError):
+                if not (site.fault and site.fault(self)):
+                    super().do_GET()
+
+        def do_POST(self):
+            site.pages[self.path] = self.rfile.read(int(self.headers["Content-Length"]))
+            self.reply(200, b"")
+
+    with serving(site.pages, Handler) as site.url:
+        yield site
