@@ -1,18 +1,28 @@
 """Gather the sections, render the page and write it."""
 
+import os
 import re
-from datetime import date
+from datetime import UTC, date, datetime
+from functools import cache
+from hashlib import sha256
 from pathlib import Path
 
-from jinja2 import Template
+import msgspec
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
+from courtrank.cli.output import record
 from courtrank.lookup import FORECASTER, looking_up
+from courtrank.report import assets, games, odds, trust
+from courtrank.report.replay import Replay
+from courtrank.report.subject import PAGE, Row, Subject
 from flows.files import write_atomically
 from flows.settings import Settings
+from flows.version import VERSION
+from transforms.errors import InputError
+from transforms.wording import counted
 
-_PAGE = """<!doctype html><meta charset="utf-8"><title>{{ league }}</title>
-<h1>{{ league }}, {{ day }}</h1><ol>{% for row in rows %}
-<li>{{ row.name }} {{ "%+.1f" | format(row.points) }}{% endfor %}</ol>"""
+_TEMPLATES = Path(__file__).with_name("templates")
+_PLAIN_NAME = re.compile(r"(?!(?:con|prn|aux|nul|com\d|lpt\d)\Z)\w[\w -]*")  # Windows' devices
 
 
 def write_report(
@@ -22,12 +32,110 @@ def write_report(
     season: int | None = None,
     out: Path | None = None,
 ) -> Path:
+    if out and out.resolve() == settings.warehouse.resolve():
+        raise InputError(f"{out} is the warehouse. Give --out another file, such as report.html.")
     with looking_up(settings, league) as lookup:
-        snapshot = lookup.snapshot(FORECASTER, day, season)
-        rows = lookup.ratings(snapshot).dicts()
-    template = Template(_PAGE, autoescape=True)
-    page = template.render(league=lookup.league, day=snapshot.as_of, rows=rows)
-    name = re.sub(r"\W", "_", lookup.league)
-    path = out or settings.home / "reports" / f"{name}.html"
-    write_atomically(settings.home, path, page.encode())
+        sections = gather(Subject(lookup, day, season), day)
+    page = _render(settings.home, sections).encode()
+    if out:
+        _replace(out, page)
+        return out
+    path = settings.home / "reports" / f"{file_stem(lookup.league)}.html"
+    write_atomically(settings.home, path, page)
     return path
+
+
+def file_stem(league: str) -> str:
+    """A name that had to change gains a hash, so that two leagues never share a file."""
+    if _PLAIN_NAME.fullmatch(league):
+        return league
+    words = re.findall(r"\w+", league[:40])
+    return "-".join([*words, sha256(league.encode()).hexdigest()[:8]])
+
+
+def gather(subject: Subject, asked: date | None) -> Row:
+    """What the template shows. `data` is the part that the page's script draws."""
+    replay, chances = Replay(subject), odds.playoff_odds(subject)
+    schedule_model, track_record = subject.once_determined("margin"), trust.track_record(subject)
+    is_current = subject.progress.is_latest and (
+        subject.lookup.snapshot(FORECASTER).as_of == subject.day
+    )
+    data = replay.packed() | {
+        "teams": [{"code": team.code, "name": team.name} for team in subject.teams],
+        "page": PAGE if subject.is_large else len(subject.teams),
+        "matrix": games.matrix(subject),
+        "talent": subject.by_team("talent", **subject.key),
+        "schedule": games.schedule(subject, schedule_model),
+        "luck": games.luck(subject),
+        "odds": subject.by_team("odds_paths", **subject.key),
+        "bands": track_record["bands"] if track_record else [],
+    }
+    return {
+        "subject": subject,
+        "asked": asked,
+        "staleness": subject.lookup.staleness() if is_current and asked != subject.day else None,
+        "data": data,
+        "table": replay.table(),
+        "next_games": games.next_games(subject),
+        "odds": chances,
+        "why_no_odds": odds.why_none(subject),
+        "series": [] if chances else subject.rows("series", **subject.key),
+        "schedule_model": schedule_model,
+        "track_record": track_record,
+        "provenance": trust.provenance(subject),
+    }
+
+
+def _render(home: Path, sections: Row) -> str:
+    template = _environment().get_template("page.html")
+    return template.render(
+        sections,
+        embedded=_script_json(sections["data"] | {"charts": assets.specifications(home)}),
+        runtime=assets.runtime(home),
+        written=datetime.now(UTC),
+    )
+
+
+@cache
+def _environment() -> Environment:
+    environment = Environment(
+        loader=FileSystemLoader(_TEMPLATES),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.globals.update(
+        Chance=odds.Chance,
+        counted=counted,
+        forecaster=FORECASTER,
+        version=VERSION,
+        verbatim=lambda name: (_TEMPLATES / name).read_text(encoding="utf-8"),
+    )
+    environment.filters.update(
+        record=lambda row: record(row).replace("-", "–"),
+        signed=lambda value, digits=1: f"{value:+z.{digits}f}".replace("-", "−"),
+        day=lambda day: f"{day.day} {day:%B %Y}",
+        moment=lambda moment: f"{moment.astimezone(UTC):%Y-%m-%d %H:%M} UTC",
+    )
+    return environment
+
+
+def _script_json(value: object) -> str:
+    """With no `<` in it, no name can end the script element or open a comment."""
+    return msgspec.json.encode(value).decode().replace("<", r"\u003c")
+
+
+def _replace(path: Path, content: bytes) -> None:
+    """The draft is beside the file, since a rename cannot cross file systems."""
+    if path.exists() and not path.is_file():  # a pipe or a device, such as /dev/stdout
+        path.write_bytes(content)
+        return
+    path = path.resolve()
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_name(f".courtrank-{os.getpid()}.partial")
+    try:
+        draft.write_bytes(content)
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)

@@ -1,0 +1,79 @@
+"""The stored odds, as tables by conference."""
+
+from typing import NamedTuple
+
+from courtrank.report.postseason import Outlook, in_rounds, outlook
+from courtrank.report.subject import Row, Subject
+from transforms.simulation.rules import rules_on
+
+
+class Chance(NamedTuple):
+    value: float
+    is_settled: bool = False
+
+    def __str__(self) -> str:
+        """Only a certainty is shown as 0% or 100%."""
+        if self.is_settled or 0.01 <= self.value <= 0.99:
+            return f"{self.value:.0%}"
+        return "<1%" if self.value < 0.5 else ">99%"
+
+
+def playoff_odds(subject: Subject) -> Row | None:
+    found = subject.rows("odds_snapshot", **subject.key)
+    if not found:
+        return None
+    stored = found[0]
+    known = outlook(subject, stored)
+    rows = subject.rows("odds", odds_id=stored["odds_id"], **subject.key)
+    teams = sorted((_with_chances(row, known) for row in rows), key=_likely_place)
+    return stored | {
+        "tables": _by_conference(subject, teams),
+        "round_names": rows[0]["round_names"],
+        "has_play_in": any(row["p_play_in"] or not row["is_play_in_settled"] for row in rows),
+        "has_open_seeds": not all(seed.is_settled for team in teams for seed in team["seeds"]),
+        "favourite": max(teams, key=lambda team: team["p_title"]),
+        "play_in": [series for series in known.series if not series["round"]],
+        "bracket": in_rounds(known.series),
+        "why_no_bracket": known.why_not,
+    }
+
+
+def why_none(subject: Subject) -> str:
+    rules = rules_on(subject.league.formats, subject.season, subject.day)
+    if rules is None or not rules.rounds or not rules.games:
+        return "No playoff rules are known for this season, so it has no odds."
+    return (
+        "No odds are stored for this date. Loading the season’s whole schedule without "
+        "--no-odds fills them in; “courtrank odds” says what is missing."
+    )
+
+
+def _with_chances(row: Row, known: Outlook) -> Row:
+    rounds = _chances(row["rounds"], known.settled_rounds.get(row["team"], []))
+    for place, name in ((0, "playoffs"), (-2, "finals"), (-1, "title")):
+        rounds[place] = Chance(row[f"p_{name}"], row[f"is_{name}_settled"])
+    return row | {
+        "rounds": rounds,
+        "seeds": _chances(row["seeds"], known.settled_seeds.get(row["team"], [])),
+        "play_in": Chance(row["p_play_in"], row["is_play_in_settled"]),
+    }
+
+
+def _chances(values: list[float], proofs: list[bool]) -> list[Chance]:
+    settled = {place for place, is_proved in enumerate(proofs) if is_proved}
+    return [Chance(p, place in settled and p in (0, 1)) for place, p in enumerate(values)]
+
+
+def _likely_place(team: Row) -> float:
+    return float(sum(place * seed.value for place, seed in enumerate(team["seeds"])))
+
+
+def _by_conference(subject: Subject, teams: list[Row]) -> list[tuple[str, list[Row]]]:
+    """One table with no name where the league seeds as one."""
+    if len(teams[0]["seeds"]) == len(teams):
+        return [("", teams)]
+    conferences = {team.code: team.conference or "" for team in subject.teams}
+    tables: dict[str, list[Row]] = {}
+    for team in teams:
+        tables.setdefault(conferences.get(team["team"], ""), []).append(team)
+    return sorted(tables.items())

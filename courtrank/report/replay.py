@@ -1,0 +1,101 @@
+"""Every model's ratings on every date so far, packed for the page's table and slider."""
+
+from datetime import timedelta
+from typing import Any, NamedTuple
+
+import numpy as np
+import polars as pl
+
+from courtrank.report.subject import Row, Subject
+from transforms.arrays import Ints
+
+WEEK = 7
+# With more team-days than this, the replay goes a week at a time to keep the page small.
+MOST_CELLS = 62_000
+
+# In the order of the switch. A model that is not listed here comes last, with no description.
+ABOUT = {
+    "mle": "Wins and losses only: the ratings that make this season’s results likeliest.",
+    "bayes": "Wins and losses, starting from what last season suggested.",
+    "margin": "Point margins, allowing for opponents and the home floor.",
+    "srs": "The Simple Rating System: mean margin plus the opponents’ mean rating.",
+    "hybrid": "The rating that would be expected to win this many games against these opponents.",
+    "eigenvector": "A win is worth as much as the team that was beaten.",
+    "elo": "Moves after each game by the surprise and the margin, and carries over between seasons.",
+    "dynamic": "The forecasting model: strength drifts, so recent margins count for more.",
+}
+
+
+class Standing(NamedTuple):
+    """A team on the report's date, in the model that the page opens with."""
+
+    name: str
+    rank: int
+    wins: int
+    losses: int
+    draws: int
+    points: float
+    change: float | None  # in a week
+
+
+class Replay:
+    """Grids run by date, then by team. A rank of 0 marks a team with no rating on that date."""
+
+    def __init__(self, subject: Subject) -> None:
+        self._subject = subject
+        span = subject.snapshots[0]["days_ago"] + 1
+        self._step = 1 if span * len(subject.teams) <= MOST_CELLS else WEEK
+        self._days_ago = range(0, span, self._step)[::-1]
+        teams = pl.DataFrame({"team": list(subject.numbers)}).with_row_index("column")
+        self._rows = (
+            subject.frame("ratings", **subject.key)
+            .filter(pl.col("days_ago") % self._step == 0)
+            .join(teams, on="team")
+            .with_columns(row=len(self._days_ago) - 1 - pl.col("days_ago") // self._step)
+        )
+        self.model = subject.once_determined("mle")
+
+    def packed(self) -> Row:
+        subject, by_model = self._subject, self._rows.partition_by("model", as_dict=True)
+        names = dict.fromkeys([*ABOUT, *sorted(subject.today)])
+        return {
+            "dates": [subject.day - timedelta(ago) for ago in self._days_ago],
+            "week": WEEK // self._step,
+            "model": self.model,
+            "models": {n: self._model(n, by_model[n,]) for n in names if (n,) in by_model},
+            **{name: self._grid(self._rows, name).tolist() for name in ("wins", "losses", "draws")},
+        }
+
+    def table(self) -> list[Standing]:
+        rows = self._rows.filter(model=self.model)
+        before = dict(rows.filter(days_ago=WEEK).select("team", "points").iter_rows())
+        return [
+            Standing(
+                self._subject.names[row["team"]],
+                *(row["rank"], row["wins"], row["losses"], row["draws"]),
+                points=row["points"] / 10,
+                change=(row["points"] - before[row["team"]]) / 10
+                if row["team"] in before
+                else None,
+            )
+            for row in rows.filter(days_ago=0).sort("rank", "column").iter_rows(named=True)
+        ]
+
+    def _model(self, name: str, rows: pl.DataFrame) -> Row:
+        taken = {row["days_ago"]: row for row in self._subject.snapshots if row["model"] == name}
+        daily = [taken.get(ago, {}) for ago in self._days_ago]
+        unit = next(iter(taken.values()))["unit"]
+        model: dict[str, Any] = {
+            "about": ABOUT.get(name, ""),
+            "unit": unit,
+            "home": [round(day.get("home_points", 0), 1) for day in daily],
+            "regularized": [int(day.get("is_regularized", 0)) for day in daily],
+        }
+        grids = ["rank", "points"]
+        grids += ["reach"] * rows["reach"].is_not_null().any() + ["rating"] * (unit != "points")
+        return model | {grid: self._grid(rows, grid).tolist() for grid in grids}
+
+    def _grid(self, rows: pl.DataFrame, column: str) -> Ints:
+        grid = np.zeros((len(self._days_ago), len(self._subject.teams)), np.int64)
+        grid[rows["row"].to_numpy(), rows["column"].to_numpy()] = rows[column].fill_null(0)
+        return grid

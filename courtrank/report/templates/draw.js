@@ -1,0 +1,56 @@
+// Feeds the Vega-Lite charts. Names reach them only as data, and reach the page only as text.
+const data = JSON.parse(document.getElementById("data").textContent);
+const $ = (id) => document.getElementById(id);
+const charts = new Map();
+let waiting = 0;
+
+// A chart is compiled again only for a new layout. `parts` gets the width that is free.
+function draw(name, parts) {
+  const element = $(`${name}-chart`);
+  if (!element) return;
+  if (!charts.has(name)) charts.set(name, { queue: Promise.resolve() });
+  const chart = charts.get(name);
+  chart.parts = parts;
+  waiting += 1;
+  document.body.setAttribute("aria-busy", true);
+  chart.queue = chart.queue
+    .then(() => chart.parts === parts && show(name, chart, element, parts(element.clientWidth)))
+    .catch(console.error)
+    .finally(() => document.body.setAttribute("aria-busy", --waiting > 0));
+}
+
+async function show(name, chart, element, { layout, datasets, params = {} }) {
+  if (chart.layout === JSON.stringify(layout)) {
+    for (const [key, rows] of Object.entries(datasets)) chart.view.data(key, rows);
+    for (const [key, value] of Object.entries(params)) chart.view.signal(key, value);
+    return chart.view.resize().runAsync();
+  }
+  const spec = { ...structuredClone(data.charts[name]), ...layout, datasets };
+  if (layout.spec) spec.spec = { ...data.charts[name].spec, ...layout.spec };
+  for (const param of spec.params ?? []) param.value = params[param.name];
+  chart.view?.finalize();
+  const options = { actions: false, renderer: "svg", defaultStyle: false };
+  chart.view = (await vegaEmbed(element, spec, options)).view;
+  chart.layout = JSON.stringify(layout);
+}
+
+const signed = (value, digits = 1) => {
+  const text = Math.abs(value).toFixed(digits);
+  return (Number(text) ? (value < 0 ? "−" : "+") : "") + text;
+};
+const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+const halves = (wins) => (wins === 0.5 ? "½" : String(wins).replace(".5", "½"));
+const dayText = new Intl.DateTimeFormat("en-GB", { dateStyle: "medium", timeZone: "UTC" }).format;
+
+function spanOf(values, margin = 0.04) {
+  const low = values.reduce((a, b) => Math.min(a, b), 0);
+  const high = values.reduce((a, b) => Math.max(a, b), 0);
+  const room = Math.max((high - low) * margin, 0.5);
+  return [low - room, high + room];
+}
+
+function cell(name, content) {
+  const element = Object.assign(document.createElement("td"), { className: name });
+  element.append(content);
+  return element;
+}

@@ -1,0 +1,40 @@
+"""How the forecasts have fared, and where the results came from."""
+
+import polars as pl
+
+from courtrank.report.subject import Row, Subject
+from transforms.evaluation import calibration, evaluate
+
+SEASONS_SCORED = 3
+_Z_95 = 1.959964
+
+
+def track_record(subject: Subject) -> Row | None:
+    first_season = subject.season - SEASONS_SCORED + 1
+    played = subject.frame("played_predictions", first_season=first_season, **subject.key)
+    if played.is_empty():
+        return None
+    scores = evaluate(played)
+    return {
+        "games": scores["games"].max(),
+        "since": played["game_date"].min(),
+        "scores": scores.to_dicts(),
+        "bands": _with_intervals(calibration(played)).to_dicts(),
+    }
+
+
+def _with_intervals(bands: pl.DataFrame) -> pl.DataFrame:
+    """Wilson's 95% interval for the share won, which holds up in a band of few games."""
+    share, weight = pl.col("observed"), _Z_95**2 / pl.col("games")
+    centre = (share + weight / 2) / (1 + weight)
+    reach = (weight * share * (1 - share) + weight**2 / 4).sqrt() / (1 + weight)
+    bands = bands.with_columns(low=centre - reach, high=centre + reach)
+    return bands.drop("bin_low", "bin_high").with_columns(pl.col(pl.Float64).round(4))
+
+
+def provenance(subject: Subject) -> Row:
+    return {
+        "sources": subject.rows("sources", **subject.key),
+        "files": subject.rows("files", season=subject.season),
+        "checks": subject.rows("checks", season=subject.season),
+    }
