@@ -6,7 +6,7 @@ from typing import Any
 import msgspec
 
 from flows.errors import PipelineError
-from flows.settings import CONFIG, read_toml
+from flows.settings import CONFIG, read_toml, today_in
 from transforms.league import League
 
 
@@ -22,9 +22,11 @@ def load_league(key: str, home: Path | None = None) -> League:
     for file in files:
         merged = _merge(merged, read_toml(file))
     try:
-        return msgspec.convert(merged, League, str_keys=True)
+        league = msgspec.convert(merged, League, str_keys=True)
     except msgspec.ValidationError as error:
         raise PipelineError(f"{files[-1]} is wrong: {error}. See docs/configuration.md.") from None
+    today_in(league.time_zone)  # refuses an unknown zone
+    return league
 
 
 def _merge(base: dict[str, Any], extra: dict[str, Any]) -> dict[str, Any]:

@@ -96,8 +96,8 @@ def _unscraped_results(filed: pl.DataFrame, scraped: pl.DataFrame) -> pl.DataFra
         filed = filed.join(
             busy, left_on=["game_date", side], right_on=["game_date", "team"], how="anti"
         )
-    score = ["game_date", pl.min_horizontal(_SCORES).alias("low"), pl.max_horizontal(_SCORES)]
-    return filed.join(unmatched, on=score, how="anti")  # type: ignore[arg-type]
+    score = pl.struct("game_date", low=pl.min_horizontal(_SCORES), high=pl.max_horizontal(_SCORES))
+    return filed.filter(~score.is_in(unmatched.select(score).to_series().implode()))
 
 
 def _without_lapsed_fixtures(filed: pl.DataFrame) -> pl.DataFrame:

@@ -15,6 +15,7 @@ from transforms.teams import season_of
 # No season has a pause this long, so a year can turn inside one.
 OFF_SEASON_DAYS = 45
 MOST_SEASON_DAYS = 550
+_BEST_OF_SEVEN = "HHAAHAH"
 _TURN_MONTHS = (8, 1, 7, 9, 6, 2, 3, 4, 5, 10, 11, 12)
 
 _day, _stage = pl.col("game_date"), pl.col("stage")
@@ -144,19 +145,20 @@ def _mentions(text: pl.Expr, phrases: tuple[str, ...]) -> pl.Expr:
 
 def _without_needless_fixtures(games: pl.DataFrame, league: League) -> pl.DataFrame:
     """Sources list every game that a series might need, and are slow to take them down."""
-    playoffs = games.filter(_stage == "playoff")
-    series = ["season", "first", "second"]
-    for season, first, second in playoffs.filter(~is_played).select(series).unique().iter_rows():
-        teams = pl.col("first", "second")
-        before = playoffs.filter(pl.col("season") == season, is_played)
-        own = before.filter(pl.any_horizontal(teams == first))
-        meetings = own.filter(pl.any_horizontal(teams == second))
-        winner = pl.when(pl.col("home_score") > pl.col("away_score")).then("home").otherwise("away")
-        most_wins = meetings.group_by(winner).len()["len"].max() or 0
-        patterns = league.series_patterns(season)[own.n_unique(series) - 1 :]
-        if most_wins == len(patterns[0] if patterns else "HHAAHAH") // 2 + 1:
-            is_this = (pl.col("season") == season) & pl.all_horizontal(teams.is_in([first, second]))
-            games = games.filter(~(is_this & (_stage == "playoff") & ~is_played))
+    is_playoff, series = _stage == "playoff", ("season", "first", "second")
+    is_fixture = is_playoff & ~is_played
+    winner = pl.when(pl.col("home_score") > pl.col("away_score")).then("home").otherwise("away")
+    for season, *pair in games.filter(is_fixture).select(series).unique().iter_rows():
+        is_pair = pl.all_horizontal(pl.col("first", "second").is_in(pair))
+        results = games.filter(is_playoff, is_played, season=season)
+        results = results.filter(_day <= _day.filter(is_pair).max())
+        rounds = max(
+            results.filter(pl.any_horizontal(pl.col("first", "second") == team)).n_unique(series)
+            for team in pair
+        )
+        pattern = next(iter(league.series_patterns(season)[rounds - 1 :]), _BEST_OF_SEVEN)
+        if len(pattern) // 2 + 1 in results.filter(is_pair).group_by(winner).len()["len"]:
+            games = games.filter(~(is_fixture & is_pair & (pl.col("season") == season)))
     return games
 
 

@@ -13,10 +13,14 @@ from transforms.names import TeamIndex, fold, short_names
 SIDES = ("home", "away")
 
 
-def team_index(league: League, season: int) -> TeamIndex:
+def team_index(league: League, season: int, *, with_former_names: bool = True) -> TeamIndex:
     teams = league.teams_in(season).values()
     heirs = {team.lineage: team.code for team in teams}
-    relatives = [(team, heirs[team.lineage]) for team in league.teams if team.lineage in heirs]
+    relatives = [
+        (team, heirs[team.lineage])
+        for team in league.teams
+        if team.lineage in heirs and (with_former_names or team.last_season > season)
+    ]
     return TeamIndex(
         ((team.code, team.code) for team in teams),
         ((spelling, team.code) for team in teams for spelling in (team.name, *team.aliases)),
@@ -42,13 +46,13 @@ def with_codes(listing: pl.DataFrame, league: League, *, allow_new: bool) -> pl.
     spellings = pl.concat(
         listing.select("year", "row", typed=side, name=f"{side}_name") for side in SIDES
     ).unique(["year", "typed"], keep="first", maintain_order=True)
-    indexes = {year: team_index(league, year) for year in spellings["year"].unique()}
+    # From a source, a franchise's former name is a new team, such as a second Seattle.
+    years = spellings["year"].unique()
+    indexes = {year: team_index(league, year, with_former_names=not allow_new) for year in years}
     codes, unknown = [], dict[str, str]()
     for year, row, typed, name in spellings.iter_rows():
         index = indexes[year]
         code = index.find(typed) or index.find(name or "")
-        if allow_new and name and index.find(name) is None and typed != code:
-            code = None  # an old code under a new name is a new team, such as a second Seattle
         codes.append(code or typed)
         if code is None:
             problem = f"row {row}: no team {typed!r} played in {year}.{index.hint(typed)}"

@@ -82,10 +82,10 @@ def _scrape(context: Context, scraper: Scraper, league: League, want: Want) -> S
     def scrape_season() -> Scrape | None:
         try:
             return scraper.season(want.season)
-        except MissingError:
+        except MissingError as error:
             if not want.is_optional:
                 raise
-            context.say(f"{league.key} {want.season}: the source has no schedule for it.")
+            context.note(f"{league.key} {want.season}: the source has no schedule for it. {error}")
             return None
 
     scrape = context.engine.call(f"scrape {league.key} {want.season}", scrape_season)

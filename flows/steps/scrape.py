@@ -68,12 +68,9 @@ def stored_seasons(context: Context, league: League) -> dict[int, StoredSeason]:
 
 
 def _combined(errors: list[SourceError]) -> SourceError:
-    """The first source decides that a season does not exist; only all of them can refuse it."""
-    message = " ".join(map(str, errors)) or "It is not in the archive."
-    if errors and isinstance(errors[0], MissingError):
-        return MissingError(message)
-    is_refused = errors and all(isinstance(error, RefusedError) for error in errors)
-    return RefusedError(message) if is_refused else SourceError(message)
+    """The first source that answered speaks for them all."""
+    answers = [error for error in errors if not isinstance(error, RefusedError)]
+    return type((answers or errors)[0])(" ".join(map(str, errors)))
 
 
 class Scraper:
@@ -122,7 +119,7 @@ class Scraper:
             for passed_over in errors:
                 self._context.note(f"Used {name} instead. {passed_over}")
             return scrape
-        raise _combined(errors)
+        raise _combined(errors or [SourceError("It is not in the archive.")])
 
     def _archived(self, season: int, index: SeasonIndex) -> Accepted | None:
         """The pages last loaded, if they are what this run should use."""

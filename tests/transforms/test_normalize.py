@@ -1,0 +1,154 @@
+from datetime import date, timedelta
+
+import polars as pl
+import pytest
+from msgspec.structs import replace
+
+from flows.leagues import load_league
+from tests.support.shared import real_games, shared
+from transforms.errors import InputError
+from transforms.league import League
+from transforms.normalize import settle
+from transforms.parsers.bbref_schedule import parse_schedule, season_listing
+from transforms.schemas import LISTING, STORED_LISTING, conform
+from transforms.teams import with_codes
+
+NBA, UNKNOWN = load_league("nba"), League("mine")
+
+
+def game(day, home="BOS", away="NYK", scores=(100, 90), **facts):
+    scored = dict(zip(("home_score", "away_score"), scores or (None, None), strict=True))
+    day = date.fromisoformat(day) if isinstance(day, str) else day
+    return (
+        {"game_date": day, "home": home, "away": away, "source": "file", "has_margin": True}
+        | scored
+        | facts
+    )
+
+
+def settled(rows, league=NBA):
+    return settle(
+        conform(pl.DataFrame(rows, infer_schema_length=None), STORED_LISTING), league
+    ).sort("game_id")
+
+
+def test_a_season_newer_than_the_config_takes_its_stages_from_the_notes():
+    games = settled(
+        [
+            game("2030-12-10", note="NBA Cup"),
+            game("2030-12-10", "MIA", "ORL", note="NBA Cup"),
+            game("2030-12-13", note="NBA Cup"),
+            game("2031-01-10", arena="Accor Arena"),
+            game("2031-01-12", note="at Hartford, CT"),
+            game("2031-04-15", note="Play-In Game"),
+            game("2031-04-19"),
+        ]
+    )
+    assert games.select("stage", "is_neutral").rows() == [
+        *[("regular", False)] * 2,
+        ("cup_final", True),
+        ("regular", True),
+        ("regular", False),
+        ("play_in", False),
+        ("playoff", False),
+    ]
+
+
+@pytest.mark.parametrize(("folder", "season"), [("site", 2024), ("nights/2026-02-02", 2026)])
+def test_real_seasons_settle_the_same_without_their_config(folder, season):
+    files = shared(f"pages/{folder}/leagues").glob(f"NBA_{season}_games*")
+    rows = season_listing([parse_schedule(file.read_bytes()) for file in files], season)
+    rows = conform(rows.with_columns(source=pl.lit("basketball-reference")), STORED_LISTING)
+    bare = replace(NBA, seasons={}, corrections=())
+    assert settle(rows, bare).equals(settle(rows, NBA))
+    assert settle(rows, bare)["stage"].to_list().count("cup_final") == 1
+
+
+def test_the_config_gives_every_real_game_its_season_stage_and_floor():
+    real = real_games().sort("game_date", "home", "home_score")
+    bare = real.drop("season", "stage", "is_neutral").with_columns(source=pl.lit("file"))
+    ours = settle(conform(bare, STORED_LISTING), NBA).sort("game_date", "home", "home_score")
+    assert ours.drop("game_id", "source").equals(real.drop("game_id"))
+    assert ours["game_id"].is_unique().all()
+
+
+def test_fixtures_of_a_decided_series_are_dropped():
+    def series(league, year, wins, fixtures, *teams):
+        scores = [(100, 90)] * wins + [None] * fixtures
+        start = date(year, 5 if league is NBA else 9, 25)
+        return [
+            game(start + timedelta(n), *teams, s, stage="playoff") for n, s in enumerate(scores)
+        ]
+
+    assert len(settled(series(NBA, 2024, 4, 3, "BOS", "NYK"))) == 4
+    assert len(settled(series(NBA, 2024, 3, 1, "BOS", "NYK"))) == 4
+    wnba = load_league("wnba")
+    first_round = series(wnba, 2024, 2, 1, "NYL", "ATL")
+    second = [
+        g | {"game_date": g["game_date"] + timedelta(9)}
+        for g in series(wnba, 2024, 2, 3, "NYL", "LVA")
+    ]
+    assert len(settled(first_round + second, wnba)) == 2 + 5
+
+
+def test_a_games_id_ignores_the_home_side_and_the_row_order():
+    rows = [game("2024-01-05", scores=(9, 8)), game("2024-01-05", "NYK", "BOS", (70, 60))]
+    assert settled(rows).equals(settled(rows[::-1]))
+    assert settled(rows)["game_id"].to_list() == [
+        "nba/2024-01-05/BOS/NYK",
+        "nba/2024-01-05/BOS/NYK/2",
+    ]
+    slashes = [game("2024-01-05", "A/B", "C"), game("2024-01-05", "A", "B/C")]
+    assert settled(slashes, UNKNOWN)["game_id"].n_unique() == 2
+
+
+def test_a_forfeit_has_no_margin_but_a_shutout_in_another_sport_does():
+    rows = [game("2024-01-05", scores=(2, 0))]
+    assert [settled(rows, league)["has_margin"][0] for league in (NBA, UNKNOWN)] == [False, True]
+
+
+@pytest.mark.parametrize(
+    ("first", "weeks", "seasons"),
+    [
+        ("2023-11-01", 4, {2024}),
+        ("2023-11-01", 25, {2024}),
+        ("2023-08-12", 40, {2024}),
+        ("2024-05-14", 4, {2024}),
+        ("2024-05-14", 22, {2024}),
+        ("2023-06-01", 70, {2023, 2024}),
+    ],
+)
+def test_an_unknown_leagues_seasons_are_found_from_its_dates(first, weeks, seasons):
+    rows = [game(date.fromisoformat(first) + timedelta(7 * week)) for week in range(weeks)]
+    assert set(settled(rows, UNKNOWN)["season"]) == seasons
+
+
+def test_a_mistyped_year_is_refused():
+    with pytest.raises(InputError, match="from 2024-01-05 to 2042-01-06"):
+        settled([game("2024-01-05", season=2024), game("2042-01-06", season=2024)], UNKNOWN)
+
+
+def coded(day, home, name=None, *, league=NBA, allow_new=False):
+    other = "LAS" if league.key == "wnba" else "BOS"
+    rows = pl.DataFrame([game(day, home, other, row=2, home_name=name or home, away_name=other)])
+    return with_codes(conform(rows, LISTING), league, allow_new=allow_new)["home"].to_list()
+
+
+def test_a_team_gets_the_code_of_its_season():
+    assert coded("2000-01-05", "Charlotte Hornets") == ["CHH"]
+    assert coded("2016-01-05", "charlotte  HORNETS") == ["CHO"]
+    assert coded("2016-01-05", "CHA") == ["CHO"]
+    assert coded("2010-01-05", "CHA") == ["CHA"]
+    assert coded("2010-01-05", "Brooklyn Nets") == coded("2010-01-05", "nets") == ["NJN"]
+    assert coded("1998-07-05", "LVA", league=load_league("wnba")) == ["UTA"]
+    assert coded("1954-11-05", "Baltimore Bullets") == []
+    with pytest.raises(
+        InputError, match=r"row 2: no team 'Los Angeles' .* Did you mean LAC or LAL"
+    ):
+        coded("2016-01-05", "Los Angeles")
+
+
+def test_a_scrape_keeps_an_expansion_teams_own_code():
+    assert coded("2030-01-05", "LVG", "Las Vegas Gamblers", allow_new=True) == ["LVG"]
+    assert coded("2030-01-05", "SEA", "Seattle SuperSonics", allow_new=True) == ["SEA"]
+    assert coded("2030-01-05", "GS", "Golden State Warriors", allow_new=True) == ["GSW"]
