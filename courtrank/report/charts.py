@@ -77,10 +77,8 @@ def intervals() -> Any:
         y=alt.Y("place:O", axis=None, scale=alt.Scale(padding=0, type="band")), color=colour
     )
     chart = _layers(
-        _chart("zero").mark_rule(color=FAINT).encode(x="points:Q"),
-        rows.mark_rule(strokeWidth=6, strokeCap="round", opacity=0.28, clip=True).encode(
-            x="low:Q", x2="high:Q"
-        ),
+        _chart("zero").mark_rule(color=FAINT, clip=True).encode(x="points:Q"),
+        rows.mark_rule(strokeWidth=6, opacity=0.28, clip=True).encode(x="low:Q", x2="high:Q"),
         rows.mark_circle(size=56, opacity=1).encode(x=alt.X("points:Q", scale=_span(), axis=axis)),
         span=[-1, 1],
         chosen=0,
@@ -137,7 +135,7 @@ def matrix() -> Any:
     ink = alt.when("datum.wins > 0.62 * span[1]").then(alt.value(PAPER)).otherwise(alt.value(INK))
     met = cells.transform_filter("datum.games")
     chart = _layers(
-        cells.mark_rect(color="transparent"),
+        cells.mark_rect(color="transparent", stroke=LINE, strokeWidth=0.5, cornerRadius=2),
         cells.transform_filter("datum.row == datum.column").mark_circle(color=FAINT, size=14),
         met.mark_rect(color=COOL, cornerRadius=2).encode(opacity=depth),
         met.mark_text(fontSize=size).encode(text="label:N", color=ink),
@@ -152,7 +150,7 @@ def matrix() -> Any:
 
 def talent() -> Any:
     axis = alt.Axis(title=None, tickCount=3, labelExpr=_SIGNED, grid=False, labelFlush=True)
-    peak = alt.Scale(domain=alt.ExprRef("[0, 1.42 * peak]"), nice=False)
+    peak = alt.Scale(domain=alt.ExprRef("[0, 1.55 * peak]"), nice=False)
 
     names = ("prior", "posterior")
     prior, posterior = (
@@ -163,19 +161,25 @@ def talent() -> Any:
         for name in names
     )
     once = alt.Chart().transform_filter("datum.z == 0")
-    name = once.mark_text(align="left", limit=alt.ExprRef("room"), x=0, y=8).encode(text="name:N")
+    name = once.mark_text(align="left", limit=alt.ExprRef("room"), x=0, y=8)
+    value = once.mark_text(align="left", color=MUTED, x=0, y=23)
     panel = alt.layer(
-        once.mark_rule(color=LINE, y=20, y2="height").encode(x=alt.datum(0)),
+        once.mark_rule(color=LINE, y=20, y2="height", clip=True).encode(x=alt.datum(0)),
         prior.mark_area(color=FAINT, opacity=0.45, clip=True),
         posterior.mark_area(color=COOL, opacity=0.3, clip=True),
         posterior.mark_line(color=COOL, strokeWidth=1.5, clip=True),
-        name,
+        name.encode(text="name:N"),
+        value.encode(text="value:N"),
         once.mark_rect(opacity=0).encode(tooltip=_TIP),
         data=alt.NamedData("rows"),
     )
     panels = (
         panel.facet(
-            alt.Facet("place:O", title=None, header=alt.Header(labels=False)),
+            alt.Facet(
+                "place:O",
+                title=None,
+                header=alt.Header(labelExpr="''", labelFontSize=0, labelPadding=0),
+            ),
             spacing={"row": 14, "column": 20},
         )
         .transform_calculate(z="sequence(-3.5, 3.6, 0.125)")
@@ -191,7 +195,8 @@ def talent() -> Any:
 
 def _by_team(title: str) -> tuple[Any, alt.Axis]:
     names = _named("names", labelFontSize=12, labelLimit=alt.ExprRef("room"))
-    rows = _chart().encode(y=alt.Y("place:O", axis=names), tooltip=_TIP)
+    places = alt.Scale(domain=alt.ExprRef("sequence(length(names))"))
+    rows = _chart().encode(y=alt.Y("place:O", scale=places, axis=names), tooltip=_TIP)
     return rows, alt.Axis(orient="top", title=title, tickCount=5, labelExpr=_SIGNED)
 
 
@@ -199,7 +204,7 @@ def schedule() -> Any:
     rows, axis = _by_team("Mean opponent, in points")
     return _layers(
         rows.mark_rule(color=FAINT, strokeWidth=1.5).encode(
-            x=alt.X("from:Q", axis=axis, scale=alt.Scale(padding=8)), x2="to:Q"
+            x=alt.X("from:Q", axis=axis, scale=_span()), x2="to:Q"
         ),
         rows.mark_circle(color=COOL, size=64, opacity=1).encode(x="played_strength:Q"),
         rows.mark_point(color=WARM, size=64, opacity=1, filled=True, shape="diamond").encode(
@@ -207,6 +212,7 @@ def schedule() -> Any:
         ),
         names=[""],
         room=150,
+        span=[-1, 1],
     )
 
 
@@ -214,7 +220,8 @@ def luck() -> Any:
     rows, axis = _by_team("Wins beyond those deserved")
     colour = alt.when("datum.luck > 0").then(alt.value(WARM)).otherwise(alt.value(COOL))
     bars = rows.mark_bar(size=11, cornerRadiusEnd=2)
-    return _layers(bars.encode(x=alt.X("luck:Q", axis=axis), color=colour), names=[""], room=150)
+    bars = bars.encode(x=alt.X("luck:Q", axis=axis, scale=_span(), stack=None), color=colour)
+    return _layers(bars, names=[""], room=150, span=[-1, 1])
 
 
 def calibration() -> Any:
@@ -225,9 +232,7 @@ def calibration() -> Any:
     ideal = alt.Chart(alt.sequence(0, 2, as_="predicted")).encode(x="predicted:Q", y="predicted:Q")
     return _layers(
         ideal.mark_line(color=FAINT, strokeDash=[4, 4], strokeWidth=1.5),
-        bands.mark_rule(color=COOL, strokeWidth=6, strokeCap="round", opacity=0.28).encode(
-            y="low:Q", y2="high:Q"
-        ),
+        bands.mark_rule(color=COOL, strokeWidth=6, opacity=0.28).encode(y="low:Q", y2="high:Q"),
         bands.mark_circle(color=COOL, size=64, opacity=1).encode(
             y=alt.Y("observed:Q", scale=share, axis=up)
         ),

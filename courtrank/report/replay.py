@@ -21,7 +21,7 @@ ABOUT = {
     "srs": "The Simple Rating System: mean margin plus the opponents’ mean rating.",
     "hybrid": "The rating that would be expected to win this many games against these opponents.",
     "eigenvector": "A win is worth as much as the team that was beaten.",
-    "elo": "Moves after each game by the surprise and the margin, and carries over between seasons.",
+    "elo": "Moves after each game by the surprise and the margin, and lasts across seasons.",
     "dynamic": "The forecasting model: strength drifts, so recent margins count for more.",
 }
 

@@ -7,8 +7,8 @@ let waiting = 0;
 // A chart is compiled again only for a new layout. `parts` gets the width that is free.
 function draw(name, parts) {
   const element = $(`${name}-chart`);
-  if (!element) return;
-  if (!charts.has(name)) charts.set(name, { queue: Promise.resolve() });
+  if (!element || innerWidth < 200) return;
+  if (!charts.has(name)) charts.set(name, { queue: Promise.resolve(), sent: new Map() });
   const chart = charts.get(name);
   chart.parts = parts;
   waiting += 1;
@@ -20,10 +20,17 @@ function draw(name, parts) {
 }
 
 async function show(name, chart, element, { layout, datasets, params = {} }) {
+  // Only what changed is sent again, so the slider moves a cursor and not every path.
+  const changed = (kind, values) =>
+    Object.entries(values).filter(([key, value]) => {
+      const before = chart.sent.get(kind + key);
+      return chart.sent.set(kind + key, JSON.stringify(value)).get(kind + key) !== before;
+    });
+  const [newData, newParams] = [changed("data", datasets), changed("param", params)];
   if (chart.layout === JSON.stringify(layout)) {
-    for (const [key, rows] of Object.entries(datasets)) chart.view.data(key, rows);
-    for (const [key, value] of Object.entries(params)) chart.view.signal(key, value);
-    return chart.view.resize().runAsync();
+    for (const [key, rows] of newData) chart.view.data(key, rows);
+    for (const [key, value] of newParams) chart.view.signal(key, value);
+    return (newParams.length ? chart.view.resize() : chart.view).runAsync();
   }
   const spec = { ...structuredClone(data.charts[name]), ...layout, datasets };
   if (layout.spec) spec.spec = { ...data.charts[name].spec, ...layout.spec };
@@ -43,9 +50,9 @@ const halves = (wins) => (wins === 0.5 ? "½" : String(wins).replace(".5", "½")
 const dayText = new Intl.DateTimeFormat("en-GB", { dateStyle: "medium", timeZone: "UTC" }).format;
 
 function spanOf(values, margin = 0.04) {
-  const low = values.reduce((a, b) => Math.min(a, b), 0);
-  const high = values.reduce((a, b) => Math.max(a, b), 0);
-  const room = Math.max((high - low) * margin, 0.5);
+  const low = values.reduce((a, b) => Math.min(a, b), values[0] ?? 0);
+  const high = values.reduce((a, b) => Math.max(a, b), values[0] ?? 0);
+  const room = Math.max((high - low) * margin, 0.1);
   return [low - room, high + room];
 }
 

@@ -1,0 +1,295 @@
+import json
+import os
+import re
+import shutil
+from datetime import date, timedelta
+from itertools import permutations
+from pathlib import Path
+
+import pytest
+from bs4 import BeautifulSoup
+
+from courtrank.report import charts, replay
+from courtrank.report.cache import kept
+from courtrank.report.odds import Chance
+from courtrank.report.page import file_stem
+from courtrank.report.postseason import _is_over, in_rounds
+from tests.support.command import Command
+from tests.support.shared import shared
+from transforms.simulation.rules import PlayIn, Round, Rules
+
+HEADER = "date,stage,home,away,home_score,away_score\n"
+TEAMS = ["Ants", "Bees", "Cats", "Dogs"]
+RULES = """
+[[formats]]
+first_season = 2000
+games = 6
+two_way = ["head_to_head", "points"]
+multi_way = ["head_to_head", "points"]
+rounds = [{ name = "Semifinals", pattern = "HAH" }, { name = "Final", pattern = "HAH" }]
+"""
+PLAYOFFS = """\
+2024-02-01,playoff,Ants,Dogs,90,70
+2024-02-01,playoff,Bees,Cats,70,80
+2024-02-03,playoff,Dogs,Ants,60,75
+2024-02-03,playoff,Cats,Bees,81,80
+2024-02-08,playoff,Ants,Cats,77,79
+2024-02-10,playoff,Cats,Ants,88,80
+"""
+ODD_NAMES = ["</script><img src=x onerror=alert(1)>", "__proto__", "O'Neil {{7*7}} \\", "<!--שלום"]
+
+
+def round_robin(teams=TEAMS, played_through=date.max, first=date(2024, 1, 1)):
+    """A game a day, which the team that is earlier in the list wins."""
+    lines = []
+    for number, (home, away) in enumerate(permutations(range(len(teams)), 2)):
+        day = first + timedelta(number)
+        scores = f"{80 + 5 * (away - home) + number % 3},80" if day <= played_through else ","
+        lines.append(f"{day},regular,{teams[home]},{teams[away]},{scores}\n")
+    return "".join(lines)
+
+
+def load(command, games, *flags, rules=""):
+    (command.home / "leagues").mkdir(parents=True, exist_ok=True)
+    (command.home / "config.toml").write_text('league = "town"\n')
+    (command.home / "leagues" / "town.toml").write_text(rules)
+    command("import", command.file("games.csv", HEADER + games), *flags)
+    return command
+
+
+class Page:
+    def __init__(self, command, *words):
+        self.path = Path(command("report", *words).err.strip().removeprefix("Wrote "))
+        self.html = self.path.read_text(encoding="utf-8")
+        self.soup = BeautifulSoup(self.html, "lxml")
+        self.data = json.loads(self.soup.find(id="data").string)
+        self.codes = [team["code"] for team in self.data["teams"]]
+
+    def texts(self, selector):
+        return [" ".join(element.get_text(" ").split()) for element in self.soup.select(selector)]
+
+    def text(self, selector):
+        return " ".join(self.texts(selector))
+
+
+@pytest.fixture(scope="module")
+def town(tmp_path_factory):
+    command = Command(tmp_path_factory.mktemp("town") / "home")
+    return load(command, round_robin() + PLAYOFFS, rules=RULES)
+
+
+@pytest.fixture(scope="module")
+def live(demo_home, tmp_path_factory):
+    return Command(shutil.copytree(demo_home, tmp_path_factory.mktemp("live") / "home"))
+
+
+@pytest.fixture(scope="module")
+def live_page(live):
+    return Page(live)
+
+
+def test_every_chart_is_valid_vega_lite_with_no_data_in_it():
+    specifications = charts.specifications(validate=True)
+    assert specifications == charts.specifications(validate=False)
+    assert not any("datasets" in chart for chart in specifications.values())
+
+
+def test_the_demo_page_is_small_labelled_and_self_contained(live, live_page):
+    assert live_page.path == live.home / "reports" / "demo.html"
+    assert live_page.path.stat().st_size < 3_000_000
+    assert "made up" in live_page.text("header .notice")
+    assert not live_page.soup.select("[src]")
+    assert all(tag["href"].startswith(("#", "data:")) for tag in live_page.soup.select("[href]"))
+    assert len(live_page.soup.select(".chart")) == len(live_page.data["charts"])
+
+
+@pytest.mark.parametrize("model", ["mle", "elo", "dynamic"])
+@pytest.mark.parametrize("row", [-1, 40])
+def test_the_replay_holds_the_stored_ratings(live, live_page, model, row):
+    data, grids = live_page.data, live_page.data["models"][model]
+    stored = live.json("ratings", "--model", model, "--date", data["dates"][row])
+    assert len(stored) == len(live_page.codes) == 30
+    for team in stored:
+        column = live_page.codes.index(team["team"])
+        assert grids["rank"][row][column] == team["rank"]
+        assert grids["points"][row][column] / 10 == pytest.approx(team["points"], abs=0.0501)
+        assert data["wins"][row][column] == team["wins"]
+        assert ("reach" in grids) == (team["std_error"] is not None)
+        if model == "dynamic":
+            reach = 1.96 * team["std_error"]
+            assert grids["reach"][row][column] / 10 == pytest.approx(reach, abs=0.0502)
+
+
+def test_the_odds_and_next_games_are_the_stored_ones(live, live_page):
+    shown = {
+        row.select_one(".short").text: row.select("td")[-1].text
+        for row in live_page.soup.select(".rounds tbody tr")
+    }
+    assert shown == {row["team"]: str(Chance(row["p_title"])) for row in live.json("odds")}
+    chances = sorted(str(Chance(game["home_win_probability"])) for game in live.json("predict"))
+    assert sorted(live_page.texts("#next .side:nth-child(2) b")) == chances != []
+
+
+def test_what_no_run_drew_is_not_called_certain(live, live_page):
+    assert live.value("SELECT count(*) FROM odds WHERE p_title = 0 AND NOT is_title_settled")
+    assert not re.search(r"\b(0|100)%", live_page.text("#odds, #next, header"))
+    assert "<1%" in live_page.texts(".rounds td")
+    assert {"<1", "–"} <= set(live_page.texts(".seeds td"))
+
+
+@pytest.mark.parametrize(
+    ("chance", "text"),
+    [(0, "<1%"), (0.004, "<1%"), (0.01, "1%"), (0.99, "99%"), (0.996, ">99%"), (1, ">99%")],
+)
+def test_rounding_never_makes_a_certainty(chance, text):
+    assert str(Chance(chance)) == text
+
+
+def test_a_season_s_eve_shows_priors_and_nothing_of_last_season_s_games(live):
+    page = Page(live, "--date", "2023-10-21")
+    assert list(page.data["models"]) == ["bayes", "elo", "dynamic"]
+    assert page.data["matrix"] == page.data["luck"] == []
+    assert {row["played_strength"] for row in page.data["schedule"]} == {None}
+    assert len(page.data["talent"]) == 30
+    assert all(row["posterior"] == pytest.approx(row["prior"]) for row in page.data["talent"])
+    assert "Before the first game" in page.text(".dateline")
+
+
+def test_a_season_without_odds_says_so_and_lists_its_series(live):
+    page = Page(live, "--date", "2023-07-01")
+    assert "--no-odds" in page.text("#odds .lede")
+    assert page.texts("#odds .ahead b") == ["4"] * 15
+    assert "before 1 July 2023" in page.text(".dateline")
+
+
+@pytest.mark.parametrize("day", [date(2024, 1, 7), date(2024, 2, 1)])
+def test_a_past_date_shows_nothing_learned_since(town, courtrank, day):
+    known = [line for line in PLAYOFFS.splitlines() if line[:10] <= str(day)]
+    listed = [re.sub(r"\d+,\d+$", ",", line) for line in PLAYOFFS.splitlines()[2:4]]
+    games = round_robin(played_through=day) + "\n".join(known + listed if known else [])
+    then, now = (Page(c, "--date", day) for c in (load(courtrank, games, rules=RULES), town))
+    assert then.data == now.data
+    for part in ("header", "#ratings", "#next", "#odds", "#wins", "#road", "#record"):
+        assert then.text(part) == now.text(part)
+
+
+def test_the_bracket_follows_the_playoffs(town):
+    page = Page(town, "--date", "2024-01-04")
+    assert len(page.soup.select(".bracket .likely")) == 3
+    page = Page(town, "--date", "2024-02-08")
+    assert page.texts(".bracket .over") == ["1 Ants 2 ✓ 4 Dogs 0", "2 Bees 0 3 Cats 2 ✓"]
+    assert re.fullmatch(r"1 Ants 0 \d+% 3 Cats 1 \d+%", page.texts(".bracket .match")[-1])
+    page = Page(town)
+    assert "Champion Cats" in page.text(".headlines")
+    assert page.texts(".rounds tbody tr")[2] == "3 Cats Cats 2–4 ✓ ✓ ✓"
+
+
+def test_a_series_that_no_run_lost_is_not_over():
+    rules = Rules(rounds=(Round("Final", "HHAAHAH"),), play_in=(PlayIn((8, 9), "HH", 1),))
+    series = {"round": 1, "p_high": 1.0, "high_wins": 3, "low_wins": 0}
+    assert not _is_over(series, rules)
+    assert _is_over(series | {"high_wins": 4}, rules)
+    assert _is_over(series | {"round": 0, "high_wins": 1}, rules)
+    assert not _is_over({"round": 0, "p_high": 0.6, "high_wins": 0, "low_wins": 1}, rules)
+
+
+def test_each_series_is_level_with_those_that_feed_it():
+    pairs = [(0, "HI"), (1, "AH"), (1, "BG"), (1, "CF"), (1, "DE"), (2, "AD"), (2, "BC"), (3, "AB")]
+    series = [{"round": n, "high_team": a, "low_team": b, "winner": a} for n, (a, b) in pairs]
+    winners = ["".join(row["winner"] for row in rows) for rows in in_rounds(series)]
+    assert winners == ["ADBC", "AB", "A"]
+
+
+def test_a_new_result_replaces_the_kept_bracket(courtrank):
+    load(courtrank, round_robin() + "\n".join(PLAYOFFS.splitlines()[:2]), rules=RULES)
+    assert "Bees 0" in Page(courtrank).text(".bracket")
+    corrected = HEADER + "2024-02-01,playoff,Bees,Cats,90,80\n"
+    courtrank("import", courtrank.file("corrected.csv", corrected))
+    assert "Bees 1" in Page(courtrank).text(".bracket")
+
+
+def test_names_stay_text(courtrank):
+    league = "../<b>&rec"
+    games = courtrank.file("games.csv", HEADER + round_robin(ODD_NAMES))
+    courtrank("import", games, "--league", league)
+    page = Page(courtrank, "--league", league)
+    assert page.path.parent == courtrank.home / "reports"
+    assert page.text("h1 bdi") == league
+    assert page.texts("#table td.name") == ODD_NAMES
+    assert sorted(page.codes) == sorted(ODD_NAMES)
+    assert not page.soup.select("img")
+    assert "<" not in page.soup.find(id="data").string
+
+
+def test_a_draw_is_half_a_win(courtrank):
+    games = "2024-01-01,regular,Ants,Bees,50,50\n2024-01-02,regular,Ants,Bees,60,50\n"
+    page = Page(load(courtrank, games, "--allow-draws"))
+    assert page.data["matrix"] == [[0, 1, 1.5], [1, 0, 0.5]]
+    assert page.texts("#table td.record") == ["1–0–1", "0–1–1"]
+    assert "No playoff rules" in page.text("#odds")
+
+
+def test_winners_alone_give_no_luck(courtrank):
+    games = courtrank.file("games.csv", "date,winner,loser\n2024-01-05,Ants,Bees\n")
+    courtrank("import", games, "--league", "two")
+    page = Page(courtrank, "--league", "two")
+    assert page.data["luck"] == []
+    assert "only winners are known" in page.text("#road")
+
+
+def test_a_very_large_league_is_replayed_a_week_at_a_time(live, live_page, monkeypatch):
+    monkeypatch.setattr(replay, "MOST_CELLS", 100)
+    weekly, daily = Page(live).data, live_page.data
+    assert weekly["week"] == 1
+    assert weekly["dates"] == daily["dates"][::-7][::-1]
+    assert weekly["models"]["mle"]["points"] == daily["models"]["mle"]["points"][::-7][::-1]
+
+
+@pytest.mark.slow
+def test_a_college_page_lists_division_one_and_is_under_8_mb(courtrank):
+    courtrank("import", shared("data/ncaa_men_games.csv"), "--league", "ncaam")
+    page = Page(courtrank, "--league", "ncaam")
+    assert page.path.stat().st_size < 8_000_000
+    assert 350 < len(page.codes) < 370
+    assert len(page.texts("#table tbody tr")) == 30
+
+
+def test_file_names_are_safe_and_distinct():
+    leagues = ["nba", "rec league", "a/b", "a\\b", "a-b", "..", "nul", "c:", "🏀" * 60, "é" * 60]
+    stems = [file_stem(league) for league in leagues]
+    assert stems[:2] == leagues[:2]
+    assert len(set(stems)) == len(leagues)
+    assert all(re.fullmatch(r"\w[\w -]*", stem) and stem != "nul" for stem in stems)
+
+
+def test_a_failed_write_leaves_the_old_page(town, tmp_path, monkeypatch):
+    out = tmp_path / "new" / "page.html"
+    old = Page(town, "--out", out).html
+
+    def half(path, content):
+        with path.open("wb") as file:
+            file.write(content[:100])
+        raise OSError("No space left on device")
+
+    monkeypatch.setattr(Path, "write_bytes", half)
+    assert "No space" in town.fails("report", "--out", out)
+    assert list(out.parent.iterdir()) == [out]
+    assert out.read_text(encoding="utf-8") == old
+
+
+def test_out_keeps_a_link_and_refuses_the_warehouse(town, tmp_path):
+    assert "is the warehouse" in town.fails("report", "--out", town.warehouse)
+    if os.name == "posix":
+        (link := tmp_path / "link.html").symlink_to(tmp_path / "page.html")
+        assert Page(town, "--out", link).codes == TEAMS
+        assert link.is_symlink()
+
+
+def test_the_cache_makes_again_what_is_stale_or_damaged(tmp_path):
+    assert kept(tmp_path, "part", 1, lambda: b"first\nline") == b"first\nline"
+    assert kept(tmp_path, "part", 1, lambda: b"unused") == b"first\nline"
+    assert kept(tmp_path, "part", 2, lambda: b"second") == b"second"
+    path = tmp_path / "cache" / "report" / "part"
+    path.write_bytes(path.read_bytes()[:-1])
+    assert kept(tmp_path, "part", 2, lambda: b"third") == b"third"
+    assert kept(path, "part", 1, lambda: b"nowhere to keep it") == b"nowhere to keep it"
