@@ -31,9 +31,10 @@ def playoff_odds(subject: Subject) -> Row | None:
         "round_names": rows[0]["round_names"],
         "has_play_in": any(row["p_play_in"] or not row["is_play_in_settled"] for row in rows),
         "has_open_seeds": not all(seed.is_settled for team in teams for seed in team["seeds"]),
+        "has_open_wins": any(row["expected_wins"] > row["wins"] for row in rows),
         "favourite": max(teams, key=lambda team: team["p_title"]),
         "play_in": [series for series in known.series if not series["round"]],
-        "bracket": in_rounds(known.series),
+        "bracket": in_rounds([_as_stored(series, rows) for series in known.series]),
         "why_no_bracket": known.why_not,
     }
 
@@ -57,6 +58,14 @@ def _with_chances(row: Row, known: Outlook) -> Row:
         "seeds": _chances(row["seeds"], known.settled_seeds.get(row["team"], [])),
         "play_in": Chance(row["p_play_in"], row["is_play_in_settled"]),
     }
+
+
+def _as_stored(series: Row, teams: list[Row]) -> Row:
+    """Winning a set series is reaching the next round, so the two must show the same chance."""
+    for team in teams:
+        if series["is_set"] and series["round"] and team["team"] == series["high_team"]:
+            return series | {"p_high": team["rounds"][series["round"]]}
+    return series
 
 
 def _chances(values: list[float], proofs: list[bool]) -> list[Chance]:

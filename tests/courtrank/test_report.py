@@ -152,6 +152,7 @@ def test_a_season_s_eve_shows_priors_and_nothing_of_last_season_s_games(live):
     assert {row["played_strength"] for row in page.data["schedule"]} == {None}
     assert len(page.data["talent"]) == 30
     assert all(row["posterior"] == pytest.approx(row["prior"]) for row in page.data["talent"])
+    assert set(page.texts(".rounds td:first-of-type")) == {"0–0"}
     assert "Before the first game" in page.text(".dateline")
 
 
@@ -179,6 +180,7 @@ def test_the_bracket_follows_the_playoffs(town):
     page = Page(town, "--date", "2024-02-08")
     assert page.texts(".bracket .over") == ["1 Ants 2 ✓ 4 Dogs 0", "2 Bees 0 3 Cats 2 ✓"]
     assert re.fullmatch(r"1 Ants 0 \d+% 3 Cats 1 \d+%", page.texts(".bracket .match")[-1])
+    assert page.texts(".bracket .side b")[-2] == page.texts(".rounds td:last-child")[0]
     page = Page(town)
     assert "Champion Cats" in page.text(".headlines")
     assert page.texts(".rounds tbody tr")[2] == "3 Cats Cats 2–4 ✓ ✓ ✓"

@@ -60,7 +60,7 @@ WHERE league = $league AND season = $season AND model = $model AND game_date = (
 ORDER BY game_id;
 
 -- name: series
-SELECT min(game_date) AS first_game, max(game_date) AS last_game, team, opponent,
+SELECT max(game_date) AS last_game, team, opponent,
     count(*) FILTER (win = 1) AS wins, count(*) FILTER (win = 0) AS losses
 FROM results
 WHERE league = $league AND season = $season AND game_date <= $day AND win IS NOT NULL
@@ -74,7 +74,7 @@ SELECT odds_id, model, runs, rules_hash, run_id
 FROM store.current_odds WHERE league = $league AND season = $season AND as_of = $day;
 
 -- name: odds
-SELECT o.*, wins, losses, draws,
+SELECT o.*, coalesce(wins, 0) AS wins, coalesce(losses, 0) AS losses, draws,
     (SELECT list(probability ORDER BY seed) FROM store.seed_odds s
         WHERE s.odds_id = $odds_id AND s.team = o.team) AS seeds,
     (SELECT list(probability ORDER BY round) FROM store.round_odds r

@@ -122,7 +122,7 @@ function drawPaths() {
     { date: dates[state.day], points: rated(state.team, state.day)?.points ?? null },
   ];
   const calendar = { season: [dates[0], dates[last]], ticks: Math.min(last, 5) };
-  const beside = $("standing").offsetHeight - (data.odds.length ? 400 : 180); // level with the table
+  const beside = $("table").parentElement.offsetHeight - (data.odds.length ? 345 : 110); // level with the table
   draw("paths", (width) => {
     const rows = onPage(ranking(last)).flatMap((row) => pathOf(row.team));
     const chosen = pathOf(state.team).map((row) => ({
