@@ -1,9 +1,12 @@
 """Small files that must survive a crash."""
 
 import os
+import shutil
 from pathlib import Path
 
 from filelock import FileLock
+
+_NEARLY_FULL_BYTES = 20_000_000
 
 
 def lock(root: Path, name: str) -> FileLock:
@@ -21,5 +24,15 @@ def write_atomically(root: Path, path: Path, content: bytes) -> None:
                 file.flush()
                 os.fsync(file.fileno())
             draft.replace(path)
+        except OSError as error:
+            raise OSError(
+                f"Could not write {path}: {error.strerror}.{full_disk_hint(root)}"
+            ) from error
         finally:
             draft.unlink(missing_ok=True)
+
+
+def full_disk_hint(folder: Path) -> str:
+    """A sentence to add to a message, if that may be the cause."""
+    is_full = folder.exists() and shutil.disk_usage(folder).free < _NEARLY_FULL_BYTES
+    return f" The disk that holds {folder} is full: free some space." * is_full

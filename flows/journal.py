@@ -4,7 +4,7 @@ A run may fail because the warehouse cannot be written, and that must still be s
 """
 
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import UTC, date, datetime
 from pathlib import Path
 from uuid import uuid4
@@ -12,7 +12,7 @@ from uuid import uuid4
 import msgspec
 from filelock import FileLock, Timeout
 
-from flows.files import write_atomically
+from flows.files import lock, write_atomically
 from transforms.wording import counted
 
 
@@ -58,9 +58,14 @@ class Journal:
     @contextmanager
     def running(self, run: Run) -> Iterator[None]:
         """The lock ends with the process, which is how a killed run is told from a slow one."""
-        with self._lock(run):
-            self.save(run)
-            yield
+        with lock(self._home, "journal"):  # or a sweep could take the file before it is locked
+            held = self._lock(run.run_id).acquire()
+        try:
+            with held:
+                yield
+        finally:
+            with suppress(OSError):
+                self.sweep()
 
     def save(self, run: Run) -> None:
         write_atomically(self._home, self._folder / f"{run.run_id}.json", msgspec.json.encode(run))
@@ -72,14 +77,22 @@ class Journal:
     def drop_finished(self, runs: Iterable[Run]) -> None:
         for run in runs:
             if run.outcome != "running":
-                for suffix in ("lock", "json"):
-                    (self._folder / f"{run.run_id}.{suffix}").unlink(missing_ok=True)
+                (self._folder / f"{run.run_id}.json").unlink(missing_ok=True)
+        self.sweep()
+
+    def sweep(self) -> None:
+        """Remove the locks of runs that have ended."""
+        with lock(self._home, "journal"):
+            for path in self._folder.glob("*.lock"):
+                with suppress(Timeout):
+                    self._lock(path.stem).acquire(blocking=False).lock.release()
+                    path.unlink(missing_ok=True)
 
     def _read(self, path: Path) -> Run | None:
         try:
             run = msgspec.json.decode(path.read_bytes(), type=Run)
             if run.outcome == "running":
-                with self._lock(run).acquire(blocking=False):
+                with self._lock(run.run_id).acquire(blocking=False):
                     run = msgspec.json.decode(path.read_bytes(), type=Run)  # it may just have ended
                 if run.outcome == "running":
                     run.outcome, run.message = "interrupted", "The process ended mid-run."
@@ -89,5 +102,5 @@ class Journal:
             return None
         return run
 
-    def _lock(self, run: Run) -> FileLock:
-        return FileLock(self._folder / f"{run.run_id}.lock")
+    def _lock(self, run_id: str) -> FileLock:
+        return FileLock(self._folder / f"{run_id}.lock")

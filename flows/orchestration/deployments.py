@@ -1,14 +1,15 @@
 """Register the two flows with a Prefect server, and run what it schedules."""
 
 import asyncio
+import multiprocessing
 import signal
 from collections.abc import Callable
 from contextlib import suppress
 from hashlib import sha256
 from uuid import UUID
 
+import httpx
 from prefect import get_client
-from prefect.client.schemas.filters import FlowRunFilter
 from prefect.client.schemas.schedules import CronSchedule
 from prefect.runner import Runner
 from prefect.types.entrypoint import EntrypointType
@@ -17,9 +18,11 @@ from flows.backfill import backfill
 from flows.errors import PipelineError
 from flows.nightly import nightly
 from flows.orchestration.server import Api
+from flows.orchestration.stopping import GRACE_SECONDS, SIGNALS
+from flows.orchestration.supervisor import Supervisor
 from flows.settings import Settings, today_in
 
-POLL_SECONDS = 5
+POLL_SECONDS = 3
 
 
 def nightly_schedule(cron: str, time_zone: str) -> CronSchedule:
@@ -33,52 +36,67 @@ def nightly_schedule(cron: str, time_zone: str) -> CronSchedule:
 
 
 async def run_deployments(
-    settings: Settings, schedule: CronSchedule, api: Api, on_ready: Callable[[], None]
+    settings: Settings, schedule: CronSchedule, api: Api, say: Callable[[str], None], ready: str
 ) -> None:
     # A runner each, one run at a time: nightlies never overlap, and no backfill holds one up.
-    runners = [
-        Runner(query_seconds=POLL_SECONDS, prefetch_seconds=POLL_SECONDS, limit=1) for _ in range(2)
-    ]
+    runners = [Runner(query_seconds=POLL_SECONDS, prefetch_seconds=0, limit=1) for _ in range(2)]
+    async with get_client() as client:
+        supervisor = Supervisor(client, *await _register(runners, settings, schedule, api), say)
+        await supervisor.catch_up()
+        running = [asyncio.create_task(runner.start()) for runner in runners]
+        await asyncio.sleep(0)  # a runner sets its own SIGTERM handler as it starts; ours must win
+        stop, loop = asyncio.Event(), asyncio.get_running_loop()
+        for number in SIGNALS:
+            signal.signal(number, lambda *_: loop.call_soon_threadsafe(stop.set))
+        say(ready)
+        while not (stop.is_set() or api.has_stopped() or any(task.done() for task in running)):
+            with suppress(httpx.HTTPError):  # the runners judge when a server is gone for good
+                await supervisor.look()
+            with suppress(TimeoutError):
+                await asyncio.wait_for(stop.wait(), POLL_SECONDS)
+        await _shut_down(runners, running)
+        if not stop.is_set():
+            raise PipelineError(
+                f"Prefect's server at {api.url} stopped answering. Start `courtrank serve` again."
+            )
+        with suppress(httpx.HTTPError):
+            await supervisor.look()
+
+
+async def _register(
+    runners: list[Runner], settings: Settings, schedule: CronSchedule, api: Api
+) -> tuple[UUID, UUID]:
     home = str(settings.home)
     # Several data folders may share somebody else's server.
     name = "courtrank" if api.is_ours else f"courtrank-{sha256(home.encode()).hexdigest()[:6]}"
-    by_module = EntrypointType.MODULE_PATH
-    nightly_id = await runners[0].aadd_flow(
-        nightly,
-        name,
-        schedules=[schedule],
-        paused=False,
-        parameters={"home": home},
-        entrypoint_type=by_module,
+    by_module, parameters = EntrypointType.MODULE_PATH, {"home": home}
+    return (
+        await runners[0].aadd_flow(
+            nightly,
+            name,
+            schedules=[schedule],
+            paused=False,
+            parameters=parameters,
+            entrypoint_type=by_module,
+        ),
+        await runners[1].aadd_flow(
+            backfill, name, parameters=parameters, entrypoint_type=by_module
+        ),
     )
-    await runners[1].aadd_flow(backfill, name, parameters={"home": home}, entrypoint_type=by_module)
-    await _catch_up(nightly_id)
 
-    stop = asyncio.Event()
-    running = [asyncio.create_task(runner.start()) for runner in runners]
-    await asyncio.sleep(0)  # a runner sets its own SIGTERM handler as it starts; ours must win
-    loop = asyncio.get_running_loop()
-    for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, lambda *_: loop.call_soon_threadsafe(stop.set))
-    on_ready()
-    while not (stop.is_set() or api.has_stopped() or any(task.done() for task in running)):
-        with suppress(TimeoutError):
-            await asyncio.wait_for(stop.wait(), 1)
-    for task in running:
+
+async def _shut_down(runners: list[Runner], running: list[asyncio.Task[None]]) -> None:
+    """Runners cancel their runs, and one that is deep in compiled code is then killed."""
+    stopping = []
+    for runner, task in zip(runners, running, strict=True):
+        if runner.started:
+            stopping.append(asyncio.create_task(runner.astop()))
+        else:
+            task.cancel()
+    await asyncio.wait(running, timeout=GRACE_SECONDS)
+    for run in multiprocessing.active_children():
+        run.kill()
+    await asyncio.wait(running, timeout=GRACE_SECONDS)
+    for task in (*stopping, *running):
         task.cancel()
-    outcomes = await asyncio.gather(*running, return_exceptions=True)
-    if not stop.is_set():
-        causes = [str(outcome) for outcome in outcomes if isinstance(outcome, Exception)]
-        raise PipelineError(f"Prefect's server or runner stopped. {' '.join(causes)}".strip())
-
-
-async def _catch_up(deployment: UUID) -> None:
-    """One run makes up for any number of missed nights, so it replaces those still waiting."""
-    waiting = FlowRunFilter.model_validate(
-        {"deployment_id": {"any_": [deployment]}, "state": {"type": {"any_": ["SCHEDULED"]}}}
-    )
-    async with get_client() as client:
-        for run in await client.read_flow_runs(flow_run_filter=waiting):
-            if run.estimated_start_time_delta:
-                await client.delete_flow_run(run.id)
-        await client.create_flow_run_from_deployment(deployment, name="catch-up")
+    await asyncio.gather(*stopping, *running, return_exceptions=True)

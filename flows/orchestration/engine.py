@@ -1,23 +1,30 @@
 """Run a flow's steps as Prefect tasks, on this machine's cores or on a Dask cluster."""
 
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext, suppress
 from datetime import date
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
+import httpx
+from filelock import Timeout
 from prefect import get_run_logger, task
 from prefect.artifacts import create_markdown_artifact
 from prefect.cache_policies import NO_CACHE
-from prefect.task_runners import TaskRunner, ThreadPoolTaskRunner
+from prefect.task_runners import ThreadPoolTaskRunner
 from prefect.utilities.annotations import opaque
 
 from flows.errors import PipelineError, TransientError
+from flows.files import lock
 from flows.journal import Run
+from flows.orchestration.stopping import end_with_serve
 from flows.settings import Settings
 from flows.steps.context import Context, Engine, Pending, recorded_run
 
+if TYPE_CHECKING:
+    from flows.orchestration.cluster import Cluster
+
 T = TypeVar("T")
-DASK_CONNECT_SECONDS = 15
+OTHER_NIGHTLY_WAIT_SECONDS = 3600
 
 
 @task(cache_policy=NO_CACHE, persist_result=False)
@@ -33,7 +40,7 @@ class PrefectEngine(Engine):
     def __init__(self, settings: Settings) -> None:
         self._settings, self._logger = settings, get_run_logger()
         self._open = ExitStack()
-        self._runner: TaskRunner[Any] | None = None
+        self._runner: ThreadPoolTaskRunner[Any] | Cluster | None = None
 
     def call(self, label: str, work: Callable[[], T], *, retry: bool = False) -> T:
         named = _named(label)
@@ -58,30 +65,19 @@ class PrefectEngine(Engine):
     def close(self) -> None:
         self._open.close()
 
-    def _start_runner(self) -> TaskRunner[Any]:
-        address = self._settings.dask_address
-        if not address:
-            threads: ThreadPoolTaskRunner[Any] = ThreadPoolTaskRunner(self._settings.cores)
-            self._open.enter_context(threads)
-            self._open.callback(threads.cancel_all)
-            return threads
+    def _start_runner(self) -> "ThreadPoolTaskRunner[Any] | Cluster":
+        settings = self._settings
+        if not settings.dask_address:
+            return self._open.enter_context(ThreadPoolTaskRunner(settings.cores))
         try:
-            from prefect_dask import DaskTaskRunner
-
-            options = {"timeout": DASK_CONNECT_SECONDS}
-            cluster = self._open.enter_context(
-                DaskTaskRunner(address=address, client_kwargs=options)
-            )
-            cluster.client.wait_for_workers(1, DASK_CONNECT_SECONDS)
+            from flows.orchestration.cluster import Cluster
         except ImportError:
             raise PipelineError("dask_address is set: install courtrank's `dask` extra.") from None
-        except (OSError, ValueError) as error:
-            raise PipelineError(
-                f"No Dask scheduler with a worker answers at {address} ({error}). Start one, or "
-                "unset COURTRANK_DASK_ADDRESS."
-            ) from None
-        runner: TaskRunner[Any] = cluster
-        return runner
+        cluster = self._open.enter_context(
+            Cluster(settings.dask_address, settings.lock_wait_seconds)
+        )
+        cluster.connect()
+        return cluster
 
 
 def _named(label: str) -> Any:
@@ -95,13 +91,32 @@ def flow_run(
     settings: Settings, command: str, arguments: str, today: date | None
 ) -> Iterator[Context]:
     """A recorded run whose steps are tasks, and which leaves a summary however it ends."""
+    end_with_serve()
     context = None
     try:
-        with recorded_run(settings, command, arguments, today, PrefectEngine(settings)) as context:
+        with (
+            recorded_run(settings, command, arguments, today, PrefectEngine(settings)) as context,
+            _only_nightly(context) if command == "nightly" else nullcontext(),
+        ):
             yield context
     finally:
         if context:
-            create_markdown_artifact(_summary(context.run), key=f"courtrank-{command}")
+            run = context.run
+            line = f"{run.tally} {run.message}" if run.outcome == "succeeded" else run.message
+            with suppress(httpx.HTTPError):  # it must not hide how the run itself ended
+                create_markdown_artifact(_summary(run), f"courtrank-{command}", line.strip())
+
+
+def _only_nightly(context: Context) -> AbstractContextManager[object]:
+    """Cron, `serve` and a person may each start one, and the older pages must not land last."""
+    turn = lock(context.settings.home, "nightly")
+    with suppress(Timeout):
+        return turn.acquire(blocking=False)
+    context.say("Another nightly is running; waiting for it to end.")
+    try:
+        return turn.acquire(timeout=OTHER_NIGHTLY_WAIT_SECONDS)
+    except Timeout:
+        raise PipelineError("Another nightly is still running. Try again when it ends.") from None
 
 
 def _summary(run: Run) -> str:

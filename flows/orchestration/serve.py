@@ -1,15 +1,19 @@
 """Keep the nightly schedule running until a signal says stop."""
 
 import asyncio
+import os
 import signal
-from collections.abc import Callable
-from contextlib import ExitStack, suppress
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, redirect_stderr, suppress
+from pathlib import Path
 
 from filelock import Timeout
 
 from flows.errors import PipelineError
 from flows.files import lock, write_atomically
 from flows.orchestration.server import address_file, prefect_api
+from flows.orchestration.stopping import UNDER_SERVE
 from flows.settings import Settings
 
 
@@ -18,11 +22,14 @@ def serve_forever(
 ) -> None:
     home = settings.home
     signal.signal(signal.SIGTERM, signal.default_int_handler)
+    os.environ[UNDER_SERVE] = "1"
     with suppress(KeyboardInterrupt), ExitStack() as stack:
         try:
             stack.enter_context(lock(home, "serve").acquire(timeout=1))
         except Timeout:
-            raise PipelineError(f"Another `courtrank serve` is running on {home}.") from None
+            raise PipelineError(
+                f"Another `courtrank serve` is running on {home}. Stop it, or pass another --home."
+            ) from None
         address_file(home).unlink(missing_ok=True)
         api = stack.enter_context(prefect_api(home, verbose=verbose, serve_port=port))
         from flows.orchestration.deployments import nightly_schedule, run_deployments
@@ -31,9 +38,24 @@ def serve_forever(
         api.wait()
         write_atomically(home, address_file(home), api.url.encode())
         stack.callback(address_file(home).unlink, missing_ok=True)
+        if not verbose:
+            stack.enter_context(_runs_writing_to(home / "prefect" / "runs.log"))
         ready = (
             f"Prefect's UI is at {api.url.removesuffix('/api')}. nightly runs now, and then at "
             f"{cron!r} ({settings.time_zone}). Stop with Ctrl-C."
         )
-        asyncio.run(run_deployments(settings, schedule, api, lambda: say(ready)))
+        asyncio.run(run_deployments(settings, schedule, api, say, ready))
     say("Stopped.")
+
+
+@contextmanager
+def _runs_writing_to(log: Path) -> Iterator[None]:
+    """Prefect's run processes inherit standard error, and print a traceback for any failure."""
+    with os.fdopen(os.dup(2), "w", 1, sys.stderr.encoding, sys.stderr.errors) as terminal:
+        with log.open("w") as file:
+            os.dup2(file.fileno(), 2)
+        try:
+            with redirect_stderr(terminal):
+                yield
+        finally:
+            os.dup2(terminal.fileno(), 2)

@@ -15,7 +15,7 @@ from pathlib import Path
 from filelock import Timeout
 
 from flows.errors import PipelineError
-from flows.files import lock, write_atomically
+from flows.files import full_disk_hint, lock, write_atomically
 
 START_SECONDS = 180
 STOP_SECONDS = 10
@@ -52,6 +52,8 @@ def prefect_api(home: Path, *, verbose: bool, serve_port: int | None = None) -> 
     os.environ.setdefault(
         "PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL", "INFO" if verbose else "CRITICAL"
     )
+    if not verbose:
+        os.environ.setdefault("DASK_LOGGING__DISTRIBUTED", "critical")
     url = os.environ.get("PREFECT_API_URL")
     if not url:
         _keep_local(home)
@@ -60,8 +62,15 @@ def prefect_api(home: Path, *, verbose: bool, serve_port: int | None = None) -> 
         os.environ["PREFECT_API_URL"] = api.url
         try:
             yield api
+        except Exception as error:
+            if _is_api_fault(error):
+                raise PipelineError(
+                    f"Prefect's server at {api.url} failed ({error}).{full_disk_hint(home)} "
+                    "What was published is whole; run this again."
+                ) from None
+            raise
         finally:
-            if "prefect" in sys.modules:
+            if "prefect.flow_engine" in sys.modules:
                 _flush()
 
 
@@ -83,6 +92,13 @@ def _keep_local(home: Path) -> None:
     os.environ.setdefault("PREFECT_HOME", str(home / "prefect"))
     for name in ("no_proxy", "NO_PROXY"):
         os.environ[name] = ",".join(filter(None, [os.environ.get(name), "127.0.0.1"]))
+
+
+def _is_api_fault(error: BaseException | None) -> bool:
+    """Only Prefect speaks through httpx, and it wraps some of those errors in its own."""
+    import httpx
+
+    return bool(error and (isinstance(error, httpx.HTTPError) or _is_api_fault(error.__cause__)))
 
 
 def _flush() -> None:
@@ -135,8 +151,8 @@ class _OwnServer(Api):
         while self.is_starting():
             if self.has_stopped() or time.monotonic() > deadline:
                 raise PipelineError(
-                    f"Prefect's server did not start; see {self._log}. That folder holds only "
-                    "Prefect's run history, and can be deleted."
+                    f"Prefect's server did not start.{full_disk_hint(self._home)} See {self._log}. "
+                    "That folder holds only Prefect's run history, and can be deleted."
                 )
             time.sleep(0.02)
         if self._starting.is_locked:
@@ -168,6 +184,8 @@ class _OwnServer(Api):
                 f"http://127.0.0.1:{self._port},http://localhost:{self._port}"
             ),
             "PREFECT_API_BLOCKS_REGISTER_ON_START": "false",
+            # A batch is written when the server stops, but what queues behind a write is dropped.
+            "PREFECT_SERVER_SERVICES_TASK_RUN_RECORDER_BATCH_SIZE": "1000",
             "PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL": "WARNING",
         }
 

@@ -23,8 +23,11 @@ def main(port: int, is_temporary: bool) -> None:
     threading.Thread(target=watch, daemon=True).start()
 
     import uvicorn
+    from prefect.server.api.collections import KNOWN_VIEWS
     from prefect.server.api.server import create_app
 
+    # Parts of the UI make the server fetch lists from GitHub. With no address, it uses its own.
+    KNOWN_VIEWS.update(dict.fromkeys(KNOWN_VIEWS, ""))
     app = create_app(ephemeral=is_temporary, final=True)
     server = uvicorn.Server(uvicorn.Config(app, "127.0.0.1", port, log_level="warning"))
     server.run()

@@ -33,7 +33,10 @@ class HostQueue:
     @contextmanager
     def turn(self) -> Iterator[HostState]:
         """Wait until a request is due. Changes to the state are kept."""
-        with lock(self._folder, self._name):
+        # Only the next in line waits for the lock, so a long run cannot take turn after turn.
+        with lock(self._folder, f"{self._name}.next"):
+            held = lock(self._folder, self._name).acquire()
+        with held:
             state, gap = self._state(), self.gap
             if state.stand_down_until > time.time():
                 raise self.refused(state)

@@ -1,5 +1,6 @@
 """What every step of one run shares, and the bookkeeping around a run."""
 
+import signal
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
@@ -17,7 +18,7 @@ from flows.progress import WATCHER, Progress
 from flows.settings import Settings, today_in
 from transforms.errors import InputError
 from transforms.league import League
-from warehouse.errors import OutdatedError, WarehouseError
+from warehouse.errors import BusyError, OutdatedError, WarehouseError
 from warehouse.publish import patiently, publishing
 from warehouse.reader import Reader
 from warehouse.schema import empty_warehouse
@@ -80,6 +81,10 @@ class Context:
 
     def read(self) -> Reader:
         wait = self.settings.lock_wait_seconds
+        try:
+            return open_or_empty(self.settings)
+        except BusyError:
+            self.say(f"Waiting up to {wait:g} s for another program to close the warehouse.")
         return patiently(lambda: open_or_empty(self.settings), wait)
 
     @contextmanager
@@ -121,26 +126,37 @@ def recorded_run(
     """Record how the block ends, and raise if any step reported a failure."""
     run = Run(command, arguments, today or today_in(settings.time_zone))
     context = Context(settings, engine or Engine(settings), run, today)
-    with Journal(settings.home).running(run):
+    if hasattr(signal, "siginterrupt"):  # Polars' own handler leaves a wait deaf to Ctrl-C
+        signal.siginterrupt(signal.SIGINT, True)
+    journal = Journal(settings.home)
+    with journal.running(run):
         try:
+            journal.save(run)
             with threadpool_limits(1):  # seasons already fill the cores
                 yield context
-        except KeyboardInterrupt:
-            _finish(context, "interrupted")
-            raise
-        except EXPECTED_ERRORS as error:
+        except BaseException as error:
+            if _is_interruption(error):
+                _finish(context, "interrupted")
+                raise
+            if not isinstance(error, EXPECTED_ERRORS):
+                context.failures.append(f"Unexpected {type(error).__name__}: {error}")
+                _finish(context, "failed")
+                raise
             context.failures.append(str(error))
-        except Exception as error:
-            context.failures.append(f"Unexpected {type(error).__name__}: {error}")
-            _finish(context, "failed")
-            raise
         _finish(context, "failed" if context.failures else "succeeded")
     if context.failures:
         raise PipelineError(run.message)
 
 
+def _is_interruption(error: BaseException) -> bool:
+    """A signal. DuckDB and others turn Ctrl-C into errors of their own."""
+    cause: BaseException | None = error
+    while cause and not isinstance(cause, KeyboardInterrupt):
+        cause = cause.__context__
+    return bool(cause) or not isinstance(error, Exception)
+
+
 def _finish(context: Context, outcome: str) -> None:
-    context.engine.close()
     run, settings = context.run, context.settings
     run.outcome, run.finished_at = outcome, now()
     run.message = "\n".join(dict.fromkeys(context.failures or context.notes))
@@ -151,9 +167,10 @@ def _finish(context: Context, outcome: str) -> None:
         run.message += call_webhook(settings, run)
     with suppress(WarehouseError, OSError):  # then the journal keeps it for the next publish
         Journal(settings.home).save(run)
-        if settings.warehouse.exists():
+        if settings.warehouse.exists() and outcome != "interrupted":
             with context.publish(wait_seconds=0):
                 pass
+    context.engine.close()  # last, since it waits for tasks under way
 
 
 def _copy_in(writer: Writer, runs: list[Run]) -> None:
