@@ -11,7 +11,7 @@ from transforms.parsers.files.games import games_from_frame
 from transforms.parsers.files.options import ReadOptions
 from transforms.schemas import STORED_LISTING, conform
 from transforms.season import build_seasons
-from transforms.snapshots import model_named, rating_rows
+from transforms.snapshots import dates, model_named, rating_columns
 from transforms.teams import with_codes, with_one_spelling
 
 
@@ -38,12 +38,19 @@ def fit(
             seasons[year],
             chosen.fit(Inputs.of(seasons, year), chosen.settings(config)),
         )
-        ratings = rating_rows(season, fitted, season.record(season.counts))
-        day = (ratings["as_of"].to_physical() - int(season.days[0])).to_numpy()
-        ratings = ratings.select(pl.lit(year).alias("season"), pl.all()).with_columns(
-            points=pl.col("rating") * fitted.points_per_unit[day],
-            home_advantage=fitted.home_advantage[day],
-            is_regularized=fitted.is_regularized[day],
+        columns = rating_columns(fitted, season.record(season.counts))
+        day, team = columns.pop("day"), columns.pop("team")
+        ratings = pl.DataFrame(
+            {
+                "season": year,
+                "as_of": dates(season.days[day]),
+                "team": pl.Series(season.codes).gather(team),
+                **columns,
+                "points": columns["rating"] * fitted.points_per_unit[day],
+                "home_advantage": fitted.home_advantage[day],
+                "is_regularized": fitted.is_regularized[day],
+            },
+            nan_to_null=True,
         )
         frames.append(ratings if every_date else ratings.filter(as_of=day_date(season.days[-1])))
     return pl.concat(frames)

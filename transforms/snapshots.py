@@ -1,17 +1,19 @@
 """Everything that the warehouse stores about one season, as frames."""
 
 from collections.abc import Iterable
-from typing import NamedTuple
+from dataclasses import replace
+from typing import Any, NamedTuple
 
 import msgspec
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from transforms.arrays import Floats, Ints
 from transforms.errors import InputError
 from transforms.forecast import predict_games
 from transforms.league import League
-from transforms.models.interface import Fit, Inputs, Model
+from transforms.models.interface import Fit, Inputs, Model, Prior
 from transforms.models.registry import MODELS
 from transforms.season import Season, digest
 from transforms.simulation.standings import standings
@@ -21,10 +23,17 @@ DECIMALS = 10
 # Raise it when the frames below change for the same inputs, so that seasons are rebuilt.
 REVISION = 1
 
+Columns = dict[str, NDArray[Any]]
+_TEAMS = {
+    "season": pl.Int32,
+    **dict.fromkeys(["team", "name", "franchise", "conference", "division"], pl.String),
+    "has_full_schedule": pl.Boolean,
+}
+
 
 class SeasonFrames(NamedTuple):
     snapshots: pl.DataFrame
-    ratings: pl.DataFrame
+    ratings: pl.DataFrame  # in the snapshots' order, `rating_rows` for each
     predictions: pl.DataFrame
     priors: pl.DataFrame
     standings: pl.DataFrame
@@ -53,23 +62,48 @@ def fingerprint(inputs: Inputs, league: League, games_hash: int) -> str:
 
 
 def season_frames(inputs: Inputs, league: League) -> SeasonFrames:
-    season = inputs.season
+    """Built from arrays, a table at a time: a frame for each model would cost more than its fit."""
+    season = replace(inputs.season)  # a copy, so the work that models cache on it is freed
+    inputs = replace(inputs, season=season)
     record = season.record(season.counts)
     fits = [(model, model.fit(inputs, model.settings(league))) for model in MODELS.values()]
-    frames = (
-        _by_model((m, _snapshots(inputs, league, m, fit)) for m, fit in fits),
-        _by_model((m, rating_rows(season, fit, record)) for m, fit in fits),
-        _by_model((m, _predictions(season, m, fit)) for m, fit in fits),
-        _by_model((m, _priors(season, fit)) for m, fit in fits if fit.prior),
-        standings(season, league),
+    names, codes = pl.Series(list(MODELS)), pl.Series(season.codes)
+    contexts = [(*context_hashes(model, inputs, league), model.unit) for model in MODELS.values()]
+    snapshots = _stacked(_snapshots(model, fit) for model, fit in fits)
+    ratings = _stacked(rating_columns(fit, record) for _, fit in fits)
+    predictions = _stacked(_predictions(season, model, fit) for model, fit in fits)
+    priors = _stacked(_priors(season, fit) for _, fit in fits)
+    day, model = snapshots.pop("day"), snapshots["model"]
+    del ratings["day"], ratings["model"]
+    texts = zip(("parameters_hash", "prior_hash", "unit"), zip(*contexts, strict=True), strict=True)
+
+    def frame(columns: Columns, **more: pl.Series) -> pl.DataFrame:
+        """The columns `model` and `team` come as indexes."""
+        labels = {"model": names, "team": codes}
+        series = {n: labels[n].gather(v) if n in labels else v for n, v in columns.items()}
+        year = np.full(len(next(iter(series.values()))), season.year, np.int32)
+        return pl.DataFrame({"season": year, **series, **more}, nan_to_null=True)
+
+    return SeasonFrames(
+        frame(
+            snapshots,
+            as_of=dates(season.days[day]),
+            results_hash=pl.Series([hashed.hex() for hashed in season.result_digests]).gather(day),
+            **{name: pl.Series(values).gather(model) for name, values in texts},
+        ),
+        frame(ratings).drop("season"),
+        frame(predictions, game_id=pl.concat([season.game_id] * len(fits))),
+        frame(priors),
+        standings(season, league).with_columns(season=pl.lit(season.year, pl.Int32)),
         _teams(season, league),
     )
-    year = pl.lit(season.year, pl.Int32)
-    return SeasonFrames(*(frame.with_columns(season=year) for frame in frames))
 
 
-def _by_model(frames: Iterable[tuple[Model, pl.DataFrame]]) -> pl.DataFrame:
-    return pl.concat(frame.with_columns(model=pl.lit(model.name)) for model, frame in frames)
+def _stacked(by_model: Iterable[Columns]) -> Columns:
+    parts = list(by_model)
+    stacked = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
+    lengths = [len(next(iter(part.values()))) for part in parts]
+    return {**stacked, "model": np.arange(len(parts)).repeat(lengths)}
 
 
 def dates(days: Ints) -> pl.Series:
@@ -80,74 +114,63 @@ def _rounded(values: Floats) -> Floats:
     return values.round(DECIMALS) + 0.0  # the sum turns -0.0 into 0.0
 
 
-def _snapshots(inputs: Inputs, league: League, model: Model, fit: Fit) -> pl.DataFrame:
-    season = inputs.season
-    parameters_hash, prior_hash = context_hashes(model, inputs, league)
-    columns = {
-        "as_of": dates(season.days),
-        "results_hash": [hashed.hex() for hashed in season.result_digests],
-        "prior_hash": prior_hash,
-        "parameters_hash": parameters_hash,
-        "unit": model.unit,
-        "home_advantage": _rounded(fit.home_advantage),
-        "is_regularized": fit.is_regularized,
-        "points_per_unit": _rounded(fit.points_per_unit),
-        "logit_per_unit": _rounded(fit.logit_per_unit),
-        "caution": float(model.caution),
-        "drift_variance": float(fit.drift_variance),
+def _snapshots(model: Model, fit: Fit) -> Columns:
+    rated = np.isfinite(fit.rating).sum(axis=1)
+    day = np.flatnonzero(rated)
+    return {
+        "day": day,
+        "rating_rows": rated[day],
+        "home_advantage": _rounded(fit.home_advantage[day]),
+        "is_regularized": fit.is_regularized[day],
+        "points_per_unit": _rounded(fit.points_per_unit[day]),
+        "logit_per_unit": _rounded(fit.logit_per_unit[day]),
+        "caution": np.full(len(day), model.caution, float),
+        "drift_variance": np.full(len(day), fit.drift_variance, float),
     }
-    return pl.DataFrame(columns).filter(np.isfinite(fit.rating).sum(axis=1) > 0)
 
 
-def rating_rows(season: Season, fit: Fit, record: tuple[Ints, Ints, Ints]) -> pl.DataFrame:
+def rating_columns(fit: Fit, record: tuple[Ints, Ints, Ints]) -> Columns:
     """One row for each rated team on each day, best first. Equal ratings share a rank."""
-    rating = _rounded(fit.rating)
-    order = np.argsort(-rating.round(DECIMALS - 2), axis=1, kind="stable")  # NaN goes last
-    ranked = np.take_along_axis(rating, order, axis=1).round(DECIMALS - 2)
+    rating, teams = _rounded(fit.rating), fit.rating.shape[1]
+    weakness = -rating.round(DECIMALS - 2)
+    order = np.argsort(weakness, axis=1, kind="stable")  # NaN goes last
+    ranked = np.take_along_axis(weakness, order, axis=1)
     is_new_rank = np.diff(ranked, axis=1, prepend=np.inf) != 0
-    rank = np.maximum.accumulate(is_new_rank * np.arange(1, rating.shape[1] + 1), axis=1)
+    rank = np.maximum.accumulate(is_new_rank * np.arange(1, teams + 1, dtype=np.int32), axis=1)
     is_rated = ~np.isnan(ranked)
     day, team = np.nonzero(is_rated)[0], order[is_rated]
-    cell = day * rating.shape[1] + team
+    cell = day * teams + team
     errors = np.full(len(cell), np.nan) if fit.std_error is None else fit.std_error.take(cell)
     wins, losses, draws = (counts.take(cell).astype(np.int32) for counts in record)
-    return pl.DataFrame(
-        {
-            "as_of": dates(season.days[day]),
-            "team": pl.Series(season.codes).gather(team),
-            "rank": rank[is_rated].astype(np.int32),
-            "rating": rating.take(cell),
-            "std_error": pl.Series(_rounded(errors), nan_to_null=True),
-            "wins": wins,
-            "losses": losses,
-            "draws": draws,
-        }
-    )
+    return {
+        "day": day,
+        "team": team,
+        "rank": rank[is_rated],
+        "rating": rating.take(cell),
+        "std_error": _rounded(errors),
+        "wins": wins,
+        "losses": losses,
+        "draws": draws,
+    }
 
 
-def _predictions(season: Season, model: Model, fit: Fit) -> pl.DataFrame:
+def _predictions(season: Season, model: Model, fit: Fit) -> Columns:
     probability, margin = predict_games(season, model, fit)
-    return pl.DataFrame(
-        {
-            "game_id": season.game_id,
-            "home_win_probability": _rounded(probability),
-            "home_margin": _rounded(margin),
-        }
-    )
+    return {"home_win_probability": _rounded(probability), "home_margin": _rounded(margin)}
 
 
-def _priors(season: Season, fit: Fit) -> pl.DataFrame:
-    assert fit.prior
-    columns = {name: _rounded(values) for name, values in vars(fit.prior).items()}
-    frame = pl.DataFrame({"team": season.codes, **columns}, nan_to_null=True)
-    return frame.filter(season.is_known.sum(axis=0) > 0)
+def _priors(season: Season, fit: Fit) -> Columns:
+    prior = fit.prior or Prior(*np.empty((3, 0)))
+    team = np.flatnonzero(season.is_known[:, : len(prior.mean)].any(axis=0))
+    return {"team": team, **{name: _rounded(values[team]) for name, values in vars(prior).items()}}
 
 
 def _teams(season: Season, league: League) -> pl.DataFrame:
     listed = np.bincount(np.concatenate([season.home, season.away]), minlength=len(season.teams))
-    has_full_schedule = listed >= league.full_schedule_share * np.quantile(listed[listed > 0], 0.9)
-    rows = [(t.code, t.name, t.lineage, t.conference, t.division) for t in season.teams]
-    schema = dict.fromkeys(["team", "name", "franchise", "conference", "division"], pl.String)
-    teams = pl.DataFrame(rows, schema, orient="row")
-    teams = teams.with_columns(has_full_schedule=has_full_schedule)
-    return teams.filter((listed > 0) | season.is_expected)
+    is_full = listed >= league.full_schedule_share * np.quantile(listed[listed > 0], 0.9)
+    rows = [
+        (season.year, t.code, t.name, t.lineage, t.conference, t.division, bool(is_full[i]))
+        for i, t in enumerate(season.teams)
+        if listed[i] or season.is_expected[i]
+    ]
+    return pl.DataFrame(rows, _TEAMS, orient="row")

@@ -11,23 +11,24 @@ def glossary() -> dict[str, dict[str, str]]:
     return tomllib.loads((FOLDER / "glossary.toml").read_text(encoding="utf-8"))
 
 
-def migrate(database: Reader, path: Path) -> None:
+def migrate(database: Reader, path: Path, *, with_comments: bool = True) -> None:
     pending = migrations()[database.format_version(path) :]
     if not pending:
         return
     database.connection.begin()
     for script in (*pending, FOLDER / "views.sql"):
         database.connection.execute(script.read_text(encoding="utf-8"))
-    database.connection.execute("\n".join(_comments(database)))
+    if with_comments:
+        database.connection.execute("\n".join(_comments(database)))
     database.connection.execute(statement("catalog.set_format"), {"version": len(migrations())})
     database.connection.commit()
 
 
-def empty_warehouse() -> Reader:
+def empty_warehouse(*, with_comments: bool = False) -> Reader:
     """In memory, to stand in for a file that does not exist yet."""
     path = Path(":memory:")
     database = Reader(attach(path, "READ_WRITE"))
-    migrate(database, path)
+    migrate(database, path, with_comments=with_comments)
     return database
 
 

@@ -90,6 +90,8 @@ CREATE OR REPLACE MACRO ratings_as_of(d, model := 'mle', league := 'nba', known_
 SELECT r.* EXCLUDE (replaced_at, snapshot_id)
 FROM store.snapshot_on(d, model, league, known_at) p
 JOIN store.rating_rows r ON r.snapshot_id = p.picked_id
+-- Implied by the join, but as a range it lets DuckDB skip every other block of ratings.
+WHERE r.as_of BETWEEN (d::DATE - INTERVAL 1 YEAR)::DATE AND d::DATE
 ORDER BY r.rank, r.team;
 
 CREATE OR REPLACE MACRO win_matrix(d, league := 'nba') AS TABLE
@@ -109,18 +111,21 @@ AS TABLE
 WITH asked AS (
     SELECT home AS home_team, away AS away_team, d::DATE AS on_day, model AS of_model,
         league AS of_league, neutral AS on_neutral
-), edges AS (
-    SELECT s.*,
-        coalesce(h.rating, 0) - coalesce(a.rating, 0)
-            + CASE WHEN q.on_neutral THEN 0 ELSE s.home_advantage END AS edge,
-        coalesce(h.std_error, 0) ** 2 + coalesce(a.std_error, 0) ** 2 AS variance
+), sides AS (
+    -- An inner join on the snapshot alone lets DuckDB skip every other block of ratings.
+    SELECT r.snapshot_id, any_value(q) AS q,
+        coalesce(sum(r.rating * ((r.team = q.home_team)::INT - (r.team = q.away_team)::INT)), 0) AS gap,
+        coalesce(sum(r.std_error ** 2) FILTER (r.team IN (q.home_team, q.away_team)), 0) AS variance
     FROM asked q
     CROSS JOIN store.snapshot_on(q.on_day, q.of_model, q.of_league, NULL) p
-    JOIN store.snapshots s ON s.snapshot_id = p.picked_id
-    JOIN teams th ON th.league = s.league AND th.season = s.season AND th.team = q.home_team
-    JOIN teams ta ON ta.league = s.league AND ta.season = s.season AND ta.team = q.away_team
-    LEFT JOIN store.ratings h ON h.snapshot_id = s.snapshot_id AND h.team = q.home_team
-    LEFT JOIN store.ratings a ON a.snapshot_id = s.snapshot_id AND a.team = q.away_team
+    JOIN store.ratings r ON r.snapshot_id = p.picked_id
+    GROUP BY r.snapshot_id
+), edges AS (
+    SELECT s.*, x.variance, x.gap + CASE WHEN x.q.on_neutral THEN 0 ELSE s.home_advantage END AS edge
+    FROM sides x
+    JOIN store.snapshots s ON s.snapshot_id = x.snapshot_id
+    JOIN teams h ON h.league = s.league AND h.season = s.season AND h.team = x.q.home_team
+    JOIN teams a ON a.league = s.league AND a.season = s.season AND a.team = x.q.away_team
 )
 SELECT e.as_of,
     store.win_chance(e.edge, e.logit_per_unit, e.caution, e.variance) AS home_win_probability,

@@ -6,6 +6,7 @@ from datetime import UTC, datetime
 from typing import Any
 
 import duckdb
+import numpy as np
 import polars as pl
 
 from warehouse.reader import Reader
@@ -57,9 +58,16 @@ class Writer(Reader):
         self, league: str, seasons: Sequence[int], snapshots: pl.DataFrame, ratings: pl.DataFrame
     ) -> int:
         """Version the snapshots whose inputs changed. Gives how many versions were written."""
-        with self._staged(new_snapshots=snapshots, new_ratings=ratings):
-            written: int = self.run("write.add_snapshots", league=league, seasons=list(seasons))
-        return written
+        with self._staged(new_snapshots=snapshots.drop("rating_rows").with_row_index("position")):
+            self.run("write.add_snapshots", league=league, seasons=list(seasons))
+        changed = self.frame("write.changed_snapshots")
+        # Ratings come in their snapshots' order. That spares a join and a sort of millions of
+        # rows, and keeps one date in one block for readers.
+        new, ids = changed.drop_nulls("position"), np.zeros(len(snapshots), np.int32)
+        ids[new["position"]] = new["snapshot_id"]
+        ratings = ratings.with_columns(snapshot_id=ids.repeat(snapshots["rating_rows"]))
+        self.append("store.ratings", ratings.filter(pl.col("snapshot_id") > 0))
+        return len(changed)
 
     def add_odds(self, league: str, **frames: pl.DataFrame) -> int:
         """Takes `dates`, `odds`, `seed_odds` and `round_odds`. Gives how many dates were new."""

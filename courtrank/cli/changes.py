@@ -54,8 +54,8 @@ def changes(
             if snapshot.version > 1:
                 pair = f"{snapshot.version - 1} {snapshot.version}"
                 say(f"This date has been rewritten; see why with --versions {pair}.")
-        result = lookup.reader.rows(
-            "read.differences",
+        result = lookup.rows(
+            "differences",
             before=before,
             after=after,
             season=snapshot.season,

@@ -1,5 +1,7 @@
 """The entry point: find the command, and turn an expected failure into a message."""
 
+import atexit
+import gc
 import os
 import sys
 from importlib import import_module
@@ -54,6 +56,9 @@ def courtrank(home: str | None) -> None:
 def main() -> None:
     # Seasons and simulations fill the cores; idle BLAS threads would only spin beside them.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Imports make many objects and little garbage; collecting them, at the exit too, is a waste.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     try:
         courtrank(prog_name="courtrank")
     except (PipelineError, InputError, WarehouseError, OSError) as error:

@@ -17,7 +17,7 @@ def after_nightly() -> dict[str, Callable[[Settings, str], object]]:
 
 def follow_up(context: Context, league: League) -> None:
     with context.read() as reader:
-        is_loaded = bool(reader.rows("state.fingerprints", league=league.key).rows)
+        is_loaded = bool(reader.rows("state.any_snapshot", league=league.key).rows)
         overdue = reader.rows("health.overdue", today=context.today(league)).rows
     for key, games, first in overdue:
         if key == league.key:

@@ -140,6 +140,7 @@ def _estimate(
     computing = len(wants) * _RATING_SECONDS + simulated * _ODDS_SECONDS / context.settings.cores
     minutes = max(requests * gap, computing) / 60
     seasons = counted(len(wants), "season")
-    pace = f", {gap:g} s apart" if requests and gap else ""
+    pace = f", {gap:g} s apart" if gap else ""
     duration = f"about {minutes:.0f} min" if minutes >= 1 else "under a minute"
-    return f"{league.key}: {seasons}, about {requests} requests{pace}. Estimate: {duration}."
+    asking = f"about {requests} requests{pace}" if requests else "nothing to download"
+    return f"{league.key}: {seasons}, {asking}. Estimate: {duration}."

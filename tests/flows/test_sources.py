@@ -12,7 +12,7 @@ from flows.settings import load_settings
 from flows.sources.registry import source_order
 from flows.sources.sportsdataverse import PATHS
 from tests.support.espn import espn_parquet
-from tests.support.games import as_games
+from tests.support.games import results_frame
 from tests.support.site import made_up, running_site
 from transforms.league import Team
 
@@ -27,20 +27,7 @@ def renamed(season, teams):
 
 
 def as_parquet(season):
-    rows = [
-        {
-            **{
-                "game_date": game.day,
-                "season": season.year,
-                "home": game.home.code,
-                "away": game.away.code,
-            },
-            **{"home_score": game.home_score, "away_score": game.away_score},
-            "stage": "playoff" if game.is_playoff else "regular",
-        }
-        for game in season.games
-    ]
-    return espn_parquet(as_games(rows), {team.code: team.name for team in season.teams})
+    return espn_parquet(results_frame([season]), {team.code: team.name for team in season.teams})
 
 
 @pytest.fixture

@@ -14,3 +14,21 @@ def as_games(rows):
         pl.col("has_margin").fill_null(True),
         pl.col("is_neutral").fill_null(False),
     )
+
+
+def results_frame(seasons):
+    """Made-up seasons in the layout that `import` reads."""
+    rows = [
+        {
+            "game_date": game.day,
+            "season": season.year,
+            "stage": "playoff" if game.is_playoff else "regular",
+            "home": game.home.code,
+            "away": game.away.code,
+            "home_score": game.home_score,
+            "away_score": game.away_score,
+        }
+        for season in seasons
+        for game in season.games
+    ]
+    return pl.DataFrame(rows, infer_schema_length=None)

@@ -86,11 +86,19 @@ WHERE league = $league AND model = $model AND season = $season AND as_of = $day
 ORDER BY version;
 
 -- name: differences
+-- Each outside opponent that arrives moves the zero, so where some are hidden, a change is taken
+-- against that of the teams shown.
+WITH hidden AS (
+    SELECT NOT $all_teams AND NOT bool_and(has_full_schedule) AS are_some
+    FROM teams WHERE league = $league AND season = $season
+)
 SELECT team, name, b.rank, a.rank - b.rank AS rank_change, b.rating,
-    b.rating - a.rating AS rating_change, b.points - a.points AS points_change
+    b.rating - a.rating - if(are_some, avg(b.rating - a.rating) OVER (), 0) AS rating_change,
+    b.points - a.points - if(are_some, avg(b.points - a.points) OVER (), 0) AS points_change
 FROM (FROM store.rating_rows WHERE snapshot_id = $before) a
 FULL JOIN (FROM store.rating_rows WHERE snapshot_id = $after) b USING (league, team)
 LEFT JOIN (FROM teams WHERE season = $season) t USING (league, team)
+CROSS JOIN hidden
 WHERE $all_teams OR coalesce(has_full_schedule, false)
 ORDER BY abs(rating_change) DESC NULLS LAST, team;
 

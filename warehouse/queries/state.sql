@@ -56,3 +56,8 @@ SELECT (SELECT bit_xor(hash(i)) FROM imports i WHERE league = $league),
     (SELECT bit_xor(hash(s)) FROM scrapes s WHERE league = $league),
     (SELECT count(*) FROM store.listings WHERE league = $league),
     (SELECT count(*) FROM roster_moves WHERE league = $league);
+
+-- name: any_snapshot
+SELECT 1 FROM store.snapshots
+WHERE league = $league AND replaced_at IS NULL AND NOT is_retracted
+LIMIT 1;

@@ -40,7 +40,7 @@ ORDER BY game_id;
 CREATE OR REPLACE TEMP TABLE changed AS
 SELECT
     (SELECT coalesce(max(snapshot_id), 0) FROM store.snapshots)
-        + row_number() OVER (ORDER BY season, model, as_of) AS snapshot_id,
+        + row_number() OVER (ORDER BY position, o.snapshot_id) AS snapshot_id,
     o.snapshot_id AS replaces, season, as_of, model, coalesce(o.version, 0) + 1 AS version,
     n.results_hash IS NULL AS is_retracted,
     CASE WHEN n.results_hash IS NULL THEN 'retracted'
@@ -60,15 +60,12 @@ WHERE o.results_hash IS DISTINCT FROM n.results_hash
     OR o.prior_hash <> n.prior_hash OR o.parameters_hash <> n.parameters_hash;
 UPDATE store.snapshots SET replaced_at = $now WHERE snapshot_id IN (SELECT replaces FROM changed);
 INSERT INTO store.snapshots BY NAME
-SELECT * EXCLUDE (replaces), $league AS league, $now AS created_at, $run_id AS run_id
+SELECT * EXCLUDE (replaces, position), $league AS league, $now AS created_at, $run_id AS run_id
 FROM changed
 ORDER BY snapshot_id;
--- In snapshot order, so that a query for one date reads one block.
-INSERT INTO store.ratings BY NAME
-SELECT snapshot_id, r.* EXCLUDE (season, as_of, model)
-FROM new_ratings r JOIN changed USING (season, as_of, model)
-ORDER BY snapshot_id, rank;
-SELECT count(*) FROM changed;
+
+-- name: changed_snapshots
+SELECT position, snapshot_id FROM changed ORDER BY snapshot_id;
 
 -- name: add_odds
 -- Odds are drawn outside the lock, so their ratings may have been replaced since, or another run

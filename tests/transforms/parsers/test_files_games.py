@@ -402,3 +402,15 @@ def test_real_results_match_a_plain_reading(name):
     plain = shared_csv(name).rename({"date": "game_date", "neutral": "is_neutral"})
     plain = plain.with_columns(pl.col("is_neutral") == 1)
     assert games.select(plain.columns).cast(plain.schema).equals(plain)
+
+
+def test_far_years_are_typos_unless_the_file_reaches_them_one_by_one():
+    def read_years(*years):
+        rows = "".join(f"{year}-01-13,Owls,Foxes,90,80\n" for year in years)
+        return read_games(
+            f"date,home,away,home_score,away_score\n{rows}".encode(), "", ReadOptions()
+        )
+
+    assert len(read_years(*range(2099, 2104))) == 5
+    with pytest.raises(InputError, match="'2204-01-13' is not a possible date"):
+        read_years(2024, 2204)

@@ -41,6 +41,8 @@ class DateReader:
         self._order = options.date_order or _order(unordered)
         if unordered and not options.date_order:
             _refuse_half_converted(self._readings, unordered)
+        readings = filter(None, self._readings.values())
+        self._years = _plausible({r[2] if isinstance(r, tuple) else r.year for r in readings})
         stamps = [r for r in self._readings.values() if isinstance(r, datetime)]
         # Databases export plain dates as midnight UTC, which is the day before in America.
         self._has_times = len(stamps) == 1 or any(stamp.time() != time() for stamp in stamps)
@@ -57,7 +59,7 @@ class DateReader:
                 raise ValueError(
                     f"{shown(text)} is not a date in this file's order, {order} (see --date-order)"
                 )
-        if day is None or not FIRST_YEAR <= day.year <= LAST_YEAR:
+        if day is None or day.year not in self._years:
             raise ValueError(
                 f"{shown(text)} is not a possible date. Write it like 2024-01-31"
                 if text
@@ -66,6 +68,16 @@ class DateReader:
         if isinstance(day, datetime):
             return (day.astimezone(self._zone) if self._has_times else day).date()
         return day
+
+
+def _plausible(years: set[int]) -> range:
+    """A far year is a typo, unless the file gets there a year at a time, as a simulation may."""
+    first, last = FIRST_YEAR, LAST_YEAR
+    while {first, first - 1} <= years:
+        first -= 1
+    while {last, last + 1} <= years:
+        last += 1
+    return range(first, last + 1)
 
 
 def _reading(text: str) -> date | Parts | None:
