@@ -3,7 +3,7 @@ PYTHON ?= python3
 UV := .tools/bin/uv
 BIN := .venv/bin
 
-.PHONY: demo test test-slow lint benchmark lock setup
+.PHONY: demo test test-slow lint benchmark docs lock setup
 
 demo: setup
 	$(BIN)/courtrank demo
@@ -23,6 +23,9 @@ lint: setup
 benchmark: setup
 	$(UV) pip install --quiet --python $(BIN)/python --group peers
 	$(BIN)/python -m benchmarks $(ARGS)
+
+docs: setup
+	$(BIN)/python -m warehouse.manual > docs/schema.md
 
 lock: $(UV)
 	$(UV) pip compile --quiet --universal --python-version 3.11 --generate-hashes --no-annotate \
