@@ -11,7 +11,6 @@ from prefect import get_run_logger, task
 from prefect.artifacts import create_markdown_artifact
 from prefect.cache_policies import NO_CACHE
 from prefect.task_runners import ThreadPoolTaskRunner
-from prefect.utilities.annotations import opaque
 
 from flows.errors import PipelineError, TransientError
 from flows.files import lock
@@ -27,9 +26,23 @@ T = TypeVar("T")
 OTHER_NIGHTLY_WAIT_SECONDS = 3600
 
 
+class _Work:
+    """A plain object, since Prefect and Dask would each walk and rebuild a tuple of frames."""
+
+    def __init__(self, function: Callable[..., Any], *arguments: object) -> None:
+        self.function, self.arguments = function, arguments
+
+
+class _LocalWork(_Work):
+    """Pickles as nothing: Prefect sends a task's arguments along with each task that it submits."""
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return str, ()
+
+
 @task(cache_policy=NO_CACHE, persist_result=False)
-def step(work: Callable[..., Any], arguments: tuple[object, ...]) -> Any:
-    return work(*arguments)
+def step(work: _Work) -> Any:
+    return work.function(*work.arguments)
 
 
 def _is_transient(_task: object, _task_run: object, state: Any) -> bool:
@@ -48,14 +61,13 @@ class PrefectEngine(Engine):
             named = named.with_options(
                 retries=len(delays), retry_delay_seconds=delays, retry_condition_fn=_is_transient
             )
-        result: T = named(opaque(work), ())
+        result: T = named(_LocalWork(work))
         return result
 
     def submit(self, label: str, work: Callable[..., T], *arguments: object) -> Pending[T]:
         if self._runner is None:
             self._runner = self._start_runner()
-        # Opaque, or Prefect would walk every array and frame in search of futures.
-        parameters = {"work": opaque(work), "arguments": opaque(arguments)}
+        parameters = {"work": _Work(work, *arguments)}
         pending: Pending[T] = self._runner.submit(_named(label), parameters)
         return pending
 

@@ -10,7 +10,7 @@ from prefect.client.schemas.filters import FlowRunFilter
 from prefect.client.schemas.objects import FlowRun
 from prefect.client.schemas.sorting import FlowRunSort
 from prefect.exceptions import ObjectNotFound
-from prefect.states import Crashed
+from prefect.states import Crashed, State
 
 from flows.journal import now
 
@@ -36,7 +36,7 @@ class Supervisor:
         """One run makes up for any number of missed nights, so it replaces those still waiting."""
         for deployment in self._names:
             for run in await self._runs(deployment, *_UNDER_WAY):
-                ended = Crashed(message="`courtrank serve` ended mid-run.")
+                ended: State[None] = Crashed(message="`courtrank serve` ended mid-run.")
                 await self._client.set_flow_run_state(run.id, ended, force=True)
             self._told.update(run.id for run in await self._runs(deployment, *_ENDED))
         await self._drop_overdue(keep=0)
