@@ -71,7 +71,7 @@ def _read(health: Health, reader: Reader, only: str | None, today: date | None) 
             f"{league} {fresh}: the season before is not loaded, so the bayes prior is centred on "
             "0, and elo and dynamic start afresh."
         )
-    for league, games, first in reader.rows("health.overdue", today=today).rows:
+    for league, _, games, first in reader.rows("health.overdue", today=today).rows:
         if only in (None, league):
             health.problems.append(
                 f"{league} is stale: {counted(games, 'game')} from {first} on should have a result "

@@ -117,9 +117,9 @@ class Lookup:
             )
         return str(code)
 
-    def staleness(self) -> str | None:
-        for league, games, first in self.reader.rows("health.overdue", today=None).rows:
-            if league == self.league:
+    def staleness(self, shown_season: int) -> str | None:
+        for league, season, games, first in self.reader.rows("health.overdue", today=None).rows:
+            if league == self.league and season <= shown_season + 1:
                 return f"stale: no result for {counted(games, 'game')} since {first}"
         return None
 

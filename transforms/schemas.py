@@ -6,6 +6,7 @@ import polars as pl
 
 STAGES = ("regular", "play_in", "playoff", "cup_final")
 MOST_TEAMS = 2_000
+VOID_NOTE = "does not count"  # in the note on a protested game that was played again
 
 # One row per game as one page or file lists it. Null means that the source does not say.
 LISTING = pl.Schema(

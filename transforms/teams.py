@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from transforms.errors import InputError, bulleted
 from transforms.league import League, Team
 from transforms.names import TeamIndex, fold, short_names
+from transforms.schemas import VOID_NOTE
 
 SIDES = ("home", "away")
 
@@ -31,6 +32,7 @@ def team_index(league: League, season: int, *, with_former_names: bool = True) -
 
 
 def without_void_games(listing: pl.DataFrame, league: League, season: pl.Expr) -> pl.DataFrame:
+    listing = listing.filter(~pl.col("note").str.contains(f"(?i){VOID_NOTE}").fill_null(False))
     for year, calendar in league.seasons.items():
         for code in calendar.void_teams:
             names = [fold(s) for t in league.teams if t.code == code for s in (code, t.name)]

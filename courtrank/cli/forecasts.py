@@ -48,7 +48,7 @@ def odds(
         snapshot, result = lookup.odds(day, season)
         shown = only_teams(lookup, snapshot.season, result, teams)
         what = f"{snapshot.model} odds from {snapshot.runs:,} runs, version {snapshot.version}"
-        caption(lookup, snapshot, day or (snapshot.as_of if season else None), what)
+        caption(lookup, snapshot, day, what)
     show(*shown, form, _odds_layout(result))
 
 
@@ -86,7 +86,7 @@ def simulate(
         frame = scenario.bracket(seed, assume) if bracket else scenario.odds(runs, seed, assume)
         drawn = "one drawn postseason" if bracket else counted(runs or settings.odds_runs, "run")
         what = f"{drawn} with {snapshot.model}" + f", assuming {', '.join(assume)}" * bool(assume)
-        caption(lookup, snapshot, day or (snapshot.as_of if season else None), what)
+        caption(lookup, snapshot, day, what)
     result = Rows(frame.columns, frame.rows())
     show(*result, form, _BRACKET if bracket else _odds_layout(result))
 
@@ -133,7 +133,7 @@ def predict(
             layout: Layout = {**_GAME, "best of 7": lambda row: percent(row["series_probability"])}
         else:
             result, layout = _next_games(lookup, snapshot)
-        caption(lookup, snapshot, day or (snapshot.as_of if season else None), f"{model} forecast")
+        caption(lookup, snapshot, day, f"{model} forecast")
     show(*result, form, layout)
 
 

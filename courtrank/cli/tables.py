@@ -70,7 +70,7 @@ def ratings(
         result = only_teams(lookup, snapshot.season, result, teams)
         edge = f"home advantage {snapshot.home_advantage:.5f}"
         what = f"{snapshot.model} ratings in {snapshot.unit}, version {snapshot.version}; {edge}"
-        caption(lookup, snapshot, day or (snapshot.as_of if season else None), what)
+        caption(lookup, snapshot, day, what)
     show(*result, form, layout)
 
 
@@ -116,7 +116,7 @@ def matrix(
         columns, pairs = lookup.rows("matrix", day=snapshot.as_of)
         chosen = {lookup.team(name, snapshot.season) for name in teams}
         order = [row["team"] for row in lookup.ratings(snapshot, all_teams=True).dicts()]
-        caption(lookup, snapshot, day or (snapshot.as_of if season else None), "the win matrix")
+        caption(lookup, snapshot, day, "the win matrix")
     wins = {
         (winner, loser): int(count) if count.is_integer() else count
         for winner, loser, count in pairs
@@ -150,7 +150,7 @@ def standings(
         is_seeded = any(row["seed"] for row in result.dicts())
         what = "standings" if is_seeded else "records only, as no seeding rules apply"
         result = only_teams(lookup, snapshot.season, result, teams)
-        caption(lookup, snapshot, day or (snapshot.as_of if season else None), what)
+        caption(lookup, snapshot, day, what)
     layout: Layout = {**team_columns(result), "record": record}
     if is_seeded:
         layout = {"conference": "conference", "seed": "seed", **layout, "tiebreak": "tiebreak"}

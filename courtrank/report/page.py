@@ -73,7 +73,9 @@ def gather(subject: Subject, asked: date | None) -> Row:
     return {
         "subject": subject,
         "asked": asked,
-        "staleness": subject.lookup.staleness() if is_current and asked != subject.day else None,
+        "staleness": subject.lookup.staleness(subject.season)
+        if is_current and asked != subject.day
+        else None,
         "data": data,
         "table": replay.table(),
         "next_games": games.next_games(subject),

@@ -19,7 +19,7 @@ def follow_up(context: Context, league: League) -> None:
     with context.read() as reader:
         is_loaded = bool(reader.rows("state.any_snapshot", league=league.key).rows)
         overdue = reader.rows("health.overdue", today=context.today(league)).rows
-    for key, games, first in overdue:
+    for key, _, games, first in overdue:
         if key == league.key:
             context.is_stale = True
             context.note(f"{key} is stale: no result for {counted(games, 'game')} since {first}.")

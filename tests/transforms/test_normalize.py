@@ -152,3 +152,8 @@ def test_a_scrape_keeps_an_expansion_teams_own_code():
     assert coded("2030-01-05", "LVG", "Las Vegas Gamblers", allow_new=True) == ["LVG"]
     assert coded("2030-01-05", "SEA", "Seattle SuperSonics", allow_new=True) == ["SEA"]
     assert coded("2030-01-05", "GS", "Golden State Warriors", allow_new=True) == ["GSW"]
+
+
+def test_a_file_row_that_does_not_count_is_left_out():
+    rows = [game("1952-11-28", note="Protest; does not count toward record"), game("1952-11-29")]
+    assert len(with_codes(conform(pl.DataFrame(rows), LISTING), NBA, allow_new=False)) == 1

@@ -13,7 +13,7 @@ from bs4.filter import SoupStrainer
 
 from transforms.errors import InputError
 from transforms.parsers import markup
-from transforms.schemas import LISTING
+from transforms.schemas import LISTING, VOID_NOTE
 
 MONTHS = (
     *("january", "february", "march", "april", "may", "june"),
@@ -39,7 +39,8 @@ class SchedulePage:
 
 def month_links(page: bytes, path: str) -> list[str]:
     """The paths of the months that a season's first page links to."""
-    is_month = re.compile(re.escape(path.removesuffix(".html")) + r"-[\w-]+\.html").fullmatch
+    stem = re.escape(path.removesuffix(".html"))
+    is_month = re.compile(rf"{stem}-({'|'.join(MONTHS)})(-\d{{4}})?\.html").fullmatch
     filters = markup.soup(page, SoupStrainer("div", class_=re.compile(r"\bfilter\b")))
     paths = (urlsplit(str(link.get("href"))).path for link in filters.find_all("a"))
     return list(dict.fromkeys(filter(is_month, paths)))
@@ -86,7 +87,7 @@ def _game(number: int, cells: dict[str, Tag]) -> dict[str, Any] | None:
     if not is_played and (home_name in _UNKNOWN_TEAMS or away_name in _UNKNOWN_TEAMS):
         return None
     note = markup.text(cells.get("game_remarks") or cells.get("notes"))
-    if "does not count" in note.lower():
+    if VOID_NOTE in note.lower():
         return None
     where = f"schedule row {number} ({written_date}, {away_name} at {home_name})"
     if not (home_name and away_name) or (home or home_name) == (away or away_name):

@@ -7,11 +7,11 @@ WITH clock AS (
     FROM runs
     WHERE command IN ('nightly', 'backfill') OR NOT EXISTS (FROM scrapes)
 )
-SELECT league, count(*) AS games, min(game_date) AS first_date
+SELECT league, season, count(*) AS games, min(game_date) AS first_date
 FROM games, clock
 WHERE home_score IS NULL AND game_date <= coalesce($today, today) - 2
     AND (league, season) IN (SELECT (league, max(season)) FROM teams GROUP BY league)
-GROUP BY league
+GROUP BY league, season
 ORDER BY league;
 
 -- name: recent_runs

@@ -88,6 +88,7 @@ def test_only_this_seasons_linked_months_are_followed():
         *months[:2],
         f"https://elsewhere.invalid{months[2]}",
         "/leagues/NBA_2019_games-may.html",
+        f"{stem}-playoffs.html",
     ]
     anchors = "".join(f'<a href="{link}">x</a>' for link in links)
     html = f'<a href="{stem}-june.html">x</a><div class="filter wide">{anchors}</div>'.encode()
