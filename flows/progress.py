@@ -15,5 +15,8 @@ class Progress:
     def advance(self, activity: str, steps: float = 1) -> None:
         pass
 
+    def finish(self, activity: str) -> None:
+        """For an activity whose total was only an estimate."""
+
 
 WATCHER: ContextVar[Progress | None] = ContextVar("watcher", default=None)

@@ -47,6 +47,11 @@ class Bars(Progress):
             if bar.description == activity:
                 self.display.advance(bar.id, steps)
 
+    def finish(self, activity: str) -> None:
+        for bar in self.display.tasks:
+            if bar.description == activity:
+                self.display.update(bar.id, completed=bar.total)
+
 
 @contextmanager
 def watching(*, verbose: bool = False) -> Iterator[None]:

@@ -70,6 +70,7 @@ def load(
                 odds.publish_finished()
                 odds.add(history, ready)
             batch, published = [], time.monotonic()
+    context.progress.finish(SCRAPING)
     if not (batch or options.offline or context.settings.warehouse.exists()):
         return
     history = _publish_ratings(context, league, batch, options)
