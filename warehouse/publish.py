@@ -41,7 +41,7 @@ def publishing(path: Path, run_id: str, wait_seconds: float) -> Iterator[Writer]
             original = held.enter_context(ExitStack())
             if path.exists():
                 _copy_and_hold(path, draft, original, wait_seconds)
-            with Writer(attach(draft, f"STORAGE_VERSION '{STORAGE_VERSION}'"), run_id) as writer:
+            with Writer(_open_draft(draft), run_id) as writer:
                 migrate(writer, path)
                 writer.connection.begin()
                 yield writer
@@ -95,12 +95,26 @@ def _copy_and_hold(path: Path, draft: Path, held: ExitStack, wait_seconds: float
     shutil.copymode(path, draft)
 
 
+def _open_draft(draft: Path) -> duckdb.DuckDBPyConnection:
+    try:
+        return attach(draft, f"STORAGE_VERSION '{STORAGE_VERSION}'")
+    except WarehouseError as error:  # a full disk, which must not be taken for a damaged warehouse
+        raise OSError(str(error).splitlines()[0]) from None
+
+
 def _open_without_log(path: Path) -> Reader:
     """A killed writer's log holds their work, and would corrupt a new file left beside it."""
     log = path.with_name(path.name + ".wal")
     if log.exists():
-        with attach(path, "READ_WRITE") as recovery:
-            recovery.execute("CHECKPOINT courtrank")
+        attach(path, "READ_ONLY").close()  # if its writer is alive, this names it
+        try:
+            with attach(path, "READ_WRITE") as recovery:
+                recovery.execute("CHECKPOINT courtrank")
+        except BusyError:
+            raise BusyError(
+                f"A killed program left its work in {log}, which cannot be merged in while "
+                f"anything reads {path.name}. Close every connection to it once, and try again."
+            ) from None
     reader = Reader(attach(path, "READ_ONLY"))
     if log.exists():
         reader.connection.close()

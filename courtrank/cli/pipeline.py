@@ -9,7 +9,6 @@ import click
 from courtrank.cli import options
 from courtrank.cli.output import say
 from courtrank.cli.watching import watching
-from flows.errors import PipelineError
 from flows.settings import Settings
 
 _verbose = click.option("--verbose", "-v", is_flag=True, help="Show Prefect's log.")
@@ -26,22 +25,19 @@ _loading = options.together(
 
 
 def run_flow(name: str, settings: Settings, verbose: bool, **parameters: Any) -> None:
-    from flows.orchestration.server import prefect_api
+    from flows.orchestration.server import ServerError, prefect_api
     from flows.orchestration.stopping import stoppable
 
-    with (
-        stoppable(say),
-        watching(verbose=verbose),
-        prefect_api(settings.home, verbose=verbose) as api,
-    ):
-        flow = getattr(import_module(f"flows.{name}"), name)
-        import_module("flows.steps.warm_up").warm_up_while(api.is_starting)
+    with stoppable(say), watching(verbose=verbose):
         try:
-            api.wait()
-        except PipelineError:  # `status` and the webhook must hear of this failure too
+            with prefect_api(settings.home, verbose=verbose) as api:
+                flow = getattr(import_module(f"flows.{name}"), name)
+                import_module("flows.steps.warm_up").warm_up_while(api.is_starting)
+                api.wait()
+                tally = flow(home=str(settings.home), **parameters)
+        except ServerError:  # `status` and the webhook must hear of this failure too
             with import_module("flows.steps.context").recorded_run(settings, name, ""):
                 raise
-        tally = flow(home=str(settings.home), **parameters)
     say(tally)
 
 

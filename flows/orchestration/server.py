@@ -3,6 +3,7 @@
 Prefect reads its settings when it is imported, so this module must not import it up front.
 """
 
+import logging
 import os
 import socket
 import subprocess
@@ -19,6 +20,10 @@ from flows.files import full_disk_hint, lock, write_atomically
 
 START_SECONDS = 180
 STOP_SECONDS = 10
+
+
+class ServerError(PipelineError):
+    """Prefect's server failed, so the flow could not record this itself."""
 
 
 class Api:
@@ -40,7 +45,7 @@ class Api:
 
         with get_client(sync_client=True) as client:
             if error := client.api_healthcheck():
-                raise PipelineError(
+                raise ServerError(
                     f"The Prefect server at {self.url} does not answer ({error}). Start it, or "
                     "unset PREFECT_API_URL to run without one."
                 )
@@ -54,6 +59,7 @@ def prefect_api(home: Path, *, verbose: bool, serve_port: int | None = None) -> 
     )
     if not verbose:
         os.environ.setdefault("DASK_LOGGING__DISTRIBUTED", "critical")
+        logging.raiseExceptions = False  # or Prefect prints each log that it could not send
     url = os.environ.get("PREFECT_API_URL")
     if not url:
         _keep_local(home)
@@ -64,8 +70,9 @@ def prefect_api(home: Path, *, verbose: bool, serve_port: int | None = None) -> 
             yield api
         except Exception as error:
             if _is_api_fault(error):
-                raise PipelineError(
-                    f"Prefect's server at {api.url} failed ({error}).{full_disk_hint(home)} "
+                cause = str(error).partition(" for url")[0] or type(error).__name__
+                raise ServerError(
+                    f"Prefect's server at {api.url} failed ({cause}).{full_disk_hint(home)} "
                     "What was published is whole; run this again."
                 ) from None
             raise
@@ -150,7 +157,7 @@ class _OwnServer(Api):
         deadline = time.monotonic() + START_SECONDS
         while self.is_starting():
             if self.has_stopped() or time.monotonic() > deadline:
-                raise PipelineError(
+                raise ServerError(
                     f"Prefect's server did not start.{full_disk_hint(self._home)} See {self._log}. "
                     "That folder holds only Prefect's run history, and can be deleted."
                 )

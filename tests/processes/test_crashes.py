@@ -90,10 +90,16 @@ def test_a_limit_on_file_sizes_is_named_and_changes_nothing(trial, start):
     trial.assert_recovers(courtrank)
 
 
-def test_a_disk_too_full_for_prefects_database_is_named(trial, start, small_disk):
+def test_a_disk_too_full_for_prefects_database_is_named_and_the_webhook_hears(
+    trial, site, start, small_disk
+):
     courtrank = trial.copy("full")
-    run = start(courtrank.home, *WORDS, own_server=True, under=small_disk(courtrank.home, 100))
-    assert "is full" in run.ends(1)
+    options = {
+        "under": small_disk(courtrank.home, 100),
+        "COURTRANK_WEBHOOK_URL": f"{site.url}/hook",
+    }
+    assert "is full" in start(courtrank.home, *WORDS, own_server=True, **options).ends(1)
+    assert b"is full" in site.pages["/hook"]
     assert trial.state_of(courtrank) == "old"
 
 

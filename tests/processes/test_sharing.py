@@ -7,7 +7,7 @@ from itertools import pairwise
 import pytest
 
 from tests.support.command import Command
-from tests.support.processes import Gate, leftovers, short_season
+from tests.support.processes import Gate, free_port, leftovers, short_season
 
 pytestmark = pytest.mark.slow
 GAP_SECONDS = 0.3
@@ -90,6 +90,10 @@ def test_a_writer_is_waited_for_then_named_and_its_table_survives(courtrank, sit
     killed.popen.kill()
     killed.ends(-signal.SIGKILL)
     assert (courtrank.home / "courtrank.duckdb.wal").stat().st_size
+    reader = stay_connected(start, courtrank, "read", "FROM mine")
+    blocked = start(courtrank.home, "backfill", 2023, COURTRANK_LOCK_WAIT_SECONDS=0)
+    assert "Close every connection" in blocked.ends(1)
+    disconnect(reader)
     courtrank("backfill", 2023)
     assert courtrank.rows("FROM mine ORDER BY n") == [(1,), (2,)]
     assert courtrank.value("SELECT count(*) FROM seasons") == 3
@@ -140,6 +144,12 @@ def test_a_nightly_waits_for_another_and_both_keep_to_a_stand_down(courtrank, si
     for run in (first, second):
         assert "leaves it alone until" in run.ends(1)
     assert len(site.paths) == 3  # robots.txt, the page that was held, and the one refused
+
+
+def test_a_prefect_server_that_does_not_answer_shows_in_status(courtrank, start):
+    run = start(courtrank.home, "nightly", PREFECT_API_URL=f"http://127.0.0.1:{free_port()}/api")
+    assert "does not answer" in run.ends(1)
+    assert "(nightly) failed. The Prefect server" in courtrank.fails("status")
 
 
 def test_a_long_backfill_lets_a_nightly_run_while_it_scrapes_and_while_it_simulates(
