@@ -12,7 +12,7 @@ from transforms.parsers.files.options import ReadOptions
 from transforms.schemas import STORED_LISTING, conform
 from transforms.season import build_seasons
 from transforms.snapshots import dates, model_named, rating_columns
-from transforms.teams import with_codes, with_one_spelling
+from transforms.teams import with_team_names
 
 
 def fit(
@@ -26,9 +26,7 @@ def fit(
     config, chosen = load_league((league or "games").lower()), model_named(model)
     options = ReadOptions(allows_draws=config.allows_draws, time_zone=config.time_zone)
     rows = games_from_frame(pl.DataFrame(games), "the frame", options)
-    rows = (
-        with_codes(rows, config, allow_new=False) if config.teams else with_one_spelling(rows, ())
-    )
+    rows = with_team_names(rows, config, known=())
     listing = conform(without_repeats(rows).with_columns(source=pl.lit(FILE)), STORED_LISTING)
     seasons = build_seasons(settle(listing, config), config)
     played = [year for year, season in seasons.items() if season.counts.any()] or list(seasons)

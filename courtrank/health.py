@@ -63,7 +63,7 @@ def _read(health: Health, reader: Reader, only: str | None, today: date | None) 
                 "played": sum(row["played"] for row in rows),
                 "scheduled": sum(row["scheduled"] for row in rows),
                 "last_result": max(filter(None, (r["last_result"] for r in rows)), default=None),
-                "source": rows[-1]["source"] or "file",
+                "source": next(filter(None, (row["source"] for row in reversed(rows))), "file"),
             }
         )
         fresh = season_ranges(year for year in years if year - 1 not in years)
@@ -82,12 +82,14 @@ def _read(health: Health, reader: Reader, only: str | None, today: date | None) 
 def _judge_runs(health: Health, runs: list[Row]) -> None:
     health.runs = runs[-RUNS_SHOWN:]
     ended = [run for run in runs if run["outcome"] != "running"]
-    if ended and (last := ended[-1])["outcome"] != "succeeded":
-        verb = "failed" if last["outcome"] == "failed" else "was interrupted"
-        health.problems.append(
-            f"The last run ({last['command']}) {verb}. {last['message']}".strip()
-        )
-    nightlies = [run["started_at"] for run in runs if run["command"] == "nightly"]
+    # An import says nothing of whether scraping works, so it does not hide a failed scrape.
+    is_scraped = any(league["source"] != "file" for league in health.leagues)
+    scrapes = [run for run in ended if is_scraped and run["command"] in ("nightly", "backfill")]
+    for last in {run["run_id"]: run for run in (*scrapes[-1:], *ended[-1:])}.values():
+        if last["outcome"] != "succeeded":
+            verb = "failed" if last["outcome"] == "failed" else "was interrupted"
+            health.problems.append(f"The last {last['command']} {verb}. {last['message']}".strip())
+    nightlies = [run["started_at"] for run in runs if is_scraped and run["command"] == "nightly"]
     if nightlies and now() - nightlies[-1] > timedelta(MOST_DAYS_BETWEEN_NIGHTLIES):
         health.problems.append(f"Stale: nightly has not run since {nightlies[-1]:%Y-%m-%d}.")
 

@@ -35,6 +35,7 @@ class OddsSnapshot(NamedTuple):
     model: str
     version: int
     runs: int
+    is_outdated: bool
 
 
 def open_reader(settings: Settings) -> Reader:

@@ -5,13 +5,13 @@ from typing import NamedTuple
 
 import polars as pl
 
-from transforms.merge import is_played
+from transforms.merge import KEY, is_played, keyed
 from transforms.schemas import Standings
 
 # The site rebuilds its pages at different times, so they may disagree on games this recent.
 LAG_DAYS = 2
-# A source that agrees with its own standings may strike this many results, as after a protest.
-MOST_STRUCK_RESULTS = 3
+# A source may strike one result, or this share of a large league's, as after a protest.
+STRUCK_SHARE = 0.001
 
 
 class Check(NamedTuple):
@@ -20,25 +20,28 @@ class Check(NamedTuple):
     problems: tuple[str, ...] = ()
 
 
-def check_season(
-    games: pl.DataFrame,
-    standings: Standings | None,
-    fetched_on: date,
-    stored_results: int = 0,
-    void_teams: tuple[str, ...] = (),
+def check_records(
+    games: pl.DataFrame, standings: Standings | None, fetched_on: date, void_teams: tuple[str, ...]
 ) -> list[Check]:
-    sides = _sides(
-        games.filter(stage="regular"), _first_unsettled_day(games, fetched_on), fetched_on
-    )
+    unsettled_from = _first_unsettled_day(games, fetched_on)
+    sides = _sides(games.filter(stage="regular"), unsettled_from, fetched_on)
     records, head_to_head = standings or (None, None)
-    checks = [
+    return [
         _compare("standings", sides, records, ["team"], void_teams),
         _compare("win_matrix", sides, head_to_head, ["team", "opponent"], void_teams),
     ]
-    lost = stored_results - games["home_score"].count()
-    allowed = MOST_STRUCK_RESULTS if checks[0].outcome == "passed" else 0
-    problems = [f"the source lists {lost} fewer results than are stored"] if lost > allowed else []
-    return [*checks, _verdict("results_kept", problems)]
+
+
+def check_results_kept(stored: pl.DataFrame, listed: pl.DataFrame) -> Check:
+    """A stored result may change its date, its score or its teams' names, but not vanish."""
+    old, new = keyed(stored.filter(is_played)), keyed(listed.filter(is_played))
+    lost, gained = old.join(new, KEY, "anti"), new.join(old, KEY, "anti")
+    for same in (["first", "second"], ["game_date"]):
+        lost = lost.join(gained, [*same, "first_score", "second_score"], "anti")
+    if len(lost) <= max(1, STRUCK_SHARE * len(old)):
+        return Check("results_kept", "passed")
+    problem = pl.format("the result of {} at {} on {} is gone", "away", "home", "game_date")
+    return _verdict("results_kept", lost.select(problem).to_series().to_list())
 
 
 def _first_unsettled_day(games: pl.DataFrame, fetched_on: date) -> date:

@@ -35,7 +35,7 @@ class Calendar(Struct, frozen=True, forbid_unknown_fields=True):
     cup_final: date | None = None
     neutral_from: date | None = None  # every game from this date on had a neutral floor
     last_day: date | None = None  # only where the season ran into the next one's months
-    void_teams: tuple[str, ...] = ()  # their games were struck from the record
+    void_teams: tuple[str, ...] = ()  # not in that season; any games were struck from the record
 
 
 class Correction(Struct, frozen=True, forbid_unknown_fields=True):
@@ -71,9 +71,17 @@ class League(Struct, frozen=True, forbid_unknown_fields=True):
     formats: tuple[Format, ...] = ()
     models: dict[str, dict[str, Any]] = {}
 
+    def __post_init__(self) -> None:
+        for fix in self.corrections:
+            is_tied = fix.scores and fix.scores[0] == fix.scores[1]
+            if min(fix.scores or (0,)) < 0 or (is_tied and self.allows_draws is False):
+                raise ValueError(f"the correction for {fix.date} has an impossible score")
+
     def teams_in(self, season: int) -> dict[str, Team]:
         """The listed teams by code. A later entry, such as a user's, replaces an earlier one."""
-        return {t.code: t for t in self.teams if t.first_season <= season <= t.last_season}
+        active = (team for team in self.teams if team.first_season <= season <= team.last_season)
+        void = self.calendar(season).void_teams
+        return {team.code: team for team in active if team.code not in void}
 
     def calendar(self, season: int) -> Calendar:
         return self.seasons.get(season, Calendar())

@@ -37,8 +37,8 @@ def without_repeats(listing: pl.DataFrame) -> pl.DataFrame:
 
 
 def add_file(stored: pl.DataFrame, new: pl.DataFrame) -> pl.DataFrame:
-    """The imported rows after one more file, which replaces only rows of its own `file_name`."""
-    is_own = pl.col("file_name") == new["file_name"][0]
+    """The imported rows after one more file, which replaces only rows of its own `file_key`."""
+    is_own = pl.col("file_key") == new["file_key"][0]
     own, fresh = keyed(stored.filter(is_own)), keyed(new)
     fresh = pl.concat(
         [fresh.filter(is_played), fresh.filter(~is_played).join(own.filter(is_played), KEY, "anti")]
@@ -50,23 +50,36 @@ def add_file(stored: pl.DataFrame, new: pl.DataFrame) -> pl.DataFrame:
 def _withdrawn(own: pl.DataFrame, fresh: pl.DataFrame) -> pl.DataFrame:
     """Rows of an earlier edition of a file that the new edition corrects away.
 
-    A name alone proves nothing, since every month's download has the same one: the two must
+    A path alone proves nothing, since every month's download has the same one: the two must
     also share most of their games over the dates that the new one covers.
     """
     is_covered = pl.col("game_date").is_between(fresh["game_date"].min(), fresh["game_date"].max())
-    dropped = own.join(fresh, on=KEY, how="anti")
-    shared = len(own) - len(dropped)
-    if shared == 0 or shared < len(dropped.filter(is_covered)):
+    dropped, added = own.join(fresh, KEY, "anti"), fresh.join(own, KEY, "anti")
+    redated = pl.concat(
+        [
+            dropped.filter(is_played).join(added, [*_PAIR, *_SCORES], "semi"),
+            dropped.filter(~is_played).join(added, _PAIR, "semi"),
+        ]
+    )
+    side = ["game_date", "team", "scored", "allowed"]
+    renamed = _sides(dropped).join(_sides(added), side, "semi", nulls_equal=True).unique(KEY)
+    shared = len(own) - len(dropped) + len(renamed)
+    if shared == 0 or shared < len(dropped.filter(is_covered)) - len(renamed):
         return dropped.clear()
-    added = fresh.join(own, on=KEY, how="anti")
-    redated = dropped.filter(is_played).join(added, on=[*_PAIR, *_SCORES], how="semi")
     return pl.concat([dropped.filter(is_covered), redated])
+
+
+def _sides(games: pl.DataFrame) -> pl.DataFrame:
+    return pl.concat(
+        games.with_columns(team=team, scored=f"{team}_score", allowed=f"{other}_score")
+        for team, other in (_PAIR, _PAIR[::-1])
+    )
 
 
 def merge(listings: pl.DataFrame) -> pl.DataFrame:
     """One keyed row a game. Where a season was scraped, files only add results that it lacks."""
     scraped = keyed(listings.filter(pl.col("source") != FILE))
-    filed = _best_of_files(keyed(listings.filter(pl.col("source") == FILE), "file_name"))
+    filed = _best_of_files(keyed(listings.filter(pl.col("source") == FILE), "file_key"))
     is_contested = pl.col("season").is_in(scraped["season"].unique().implode())
     extra = _unscraped_results(filed.filter(is_contested, is_played), scraped.filter(is_played))
     uncontested = filed.filter(~is_contested).join(scraped, on=KEY, how="anti")
@@ -75,7 +88,7 @@ def merge(listings: pl.DataFrame) -> pl.DataFrame:
 
 def _best_of_files(filed: pl.DataFrame) -> pl.DataFrame:
     """A result beats a fixture, a score beats a bare winner, and then the later import wins."""
-    if filed["file_name"].n_unique() <= 1:
+    if filed["file_key"].n_unique() <= 1:
         return filed
     ranked = filed.sort(is_played, "has_margin", "import_number")
     return _without_lapsed_fixtures(ranked.unique(KEY, keep="last"))
@@ -104,14 +117,17 @@ def _without_lapsed_fixtures(filed: pl.DataFrame) -> pl.DataFrame:
     """A fixture was postponed if another file has a later result for each of its teams."""
     fixtures, results = filed.filter(~is_played), filed.filter(is_played)
     latest = (
-        pl.concat(results.select("file_name", "game_date", team=side) for side in _PAIR)
-        .group_by("team", other_file="file_name")
+        pl.concat(results.select("season", "file_key", "game_date", team=side) for side in _PAIR)
+        .group_by("season", "team", other_file="file_key")
         .agg(last_result=pl.col("game_date").max())
     )
-    is_overtaken = (pl.col("other_file") != pl.col("file_name")) & (
+    is_overtaken = (pl.col("other_file") != pl.col("file_key")) & (
         pl.col("last_result") > pl.col("game_date")
     )
     first, second = (
-        fixtures.join(latest, left_on=side, right_on="team").filter(is_overtaken) for side in _PAIR
+        fixtures.join(latest, left_on=["season", side], right_on=["season", "team"]).filter(
+            is_overtaken
+        )
+        for side in _PAIR
     )
     return filed.join(first.join(second, on=KEY, how="semi"), on=KEY, how="anti")

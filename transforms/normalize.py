@@ -9,8 +9,9 @@ from msgspec.structs import replace
 from transforms.errors import InputError
 from transforms.league import League
 from transforms.merge import is_played, merge
+from transforms.names import TeamIndex
 from transforms.schemas import GAMES, MOST_TEAMS, conform
-from transforms.teams import season_of
+from transforms.teams import season_of, team_index
 
 # No season has a pause this long, so a year can turn inside one.
 OFF_SEASON_DAYS = 45
@@ -78,8 +79,10 @@ def _corrected(games: pl.DataFrame, league: League) -> pl.DataFrame:
     }
     rows = []
     for fix in league.corrections:
-        teams, scores = zip(*sorted(zip(fix.teams, fix.scores or (None, None), strict=True)))  # noqa: B905
-        rows.append((fix.date, *teams, fix.drop, fix.neutral, fix.stage, *scores))
+        codes = [_team_meant(typed, fix.date, games, league) for typed in fix.teams]
+        step = 1 if codes[0] < codes[1] else -1
+        scores = (fix.scores or (None, None))[::step]
+        rows.append((fix.date, *codes[::step], fix.drop, fix.neutral, fix.stage, *scores))
     key = ["game_date", "first", "second"]
     fixes = pl.DataFrame(rows, schema, orient="row").group_by(key).agg(pl.all().drop_nulls().last())
     games = games.join(fixes, on=key, how="left", maintain_order="left")
@@ -91,6 +94,21 @@ def _corrected(games: pl.DataFrame, league: League) -> pl.DataFrame:
         .alias(f"{side}_score")
         for side in ("home", "away")
     )
+
+
+def _team_meant(typed: str, day: date, games: pl.DataFrame, league: League) -> str:
+    """A correction that names no real team would silently do nothing."""
+    season = league.season_on(day)
+    if typed in league.teams_in(season):
+        return typed
+    playing = games.filter(_day == day).select(pl.col("home").append(pl.col("away"))).to_series()
+    as_listed = TeamIndex((name, name) for name in playing)
+    code = as_listed.find(typed) or team_index(league, season).find(typed)
+    if code is None and len(playing):
+        raise InputError(
+            f"the correction for {day} names no team {typed!r}.{as_listed.hint(typed)}"
+        )
+    return code or typed
 
 
 def _settled_stage(league: League) -> pl.Expr:

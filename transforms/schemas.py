@@ -30,7 +30,8 @@ LISTING = pl.Schema(
 
 # A listing as the warehouse keeps it, with teams as codes.
 STORED_LISTING = pl.Schema(
-    {"source": pl.String(), "file_name": pl.String(), "import_number": pl.Int32()}
+    {"source": pl.String(), "file_name": pl.String(), "file_key": pl.String()}
+    | {"import_number": pl.Int32()}
     | {name: kind for name, kind in LISTING.items() if name != "row" and "_name" not in name}
 )
 

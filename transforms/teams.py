@@ -73,8 +73,13 @@ def with_codes(listing: pl.DataFrame, league: League, *, allow_new: bool) -> pl.
     return listing.drop("year")
 
 
-def with_one_spelling(listing: pl.DataFrame, known: Iterable[str]) -> pl.DataFrame:
-    """Merge names that differ in letter case: into the known spelling, else the commonest."""
+def with_team_names(listing: pl.DataFrame, league: League, known: Iterable[str]) -> pl.DataFrame:
+    """A user's rows with the league's codes or, where it lists no teams, one spelling for each.
+
+    Names that differ in letter case become the known spelling, else the commonest.
+    """
+    if league.teams:
+        return with_codes(listing, league, allow_new=False)
     uses = Counter(name for side in SIDES for name in listing[side].to_list())
     by_preference = sorted(uses, key=lambda n: (uses[n], not n.islower(), not n.isupper(), n))
     chosen = {fold(name): name for name in (*by_preference, *known)}
@@ -106,19 +111,21 @@ def moves_with_codes(moves: pl.DataFrame, league: League, known: Iterable[str]) 
 
 
 def with_source_teams(league: League, standings: pl.DataFrame) -> League:
-    """Complete the config's teams from scraped standings: new teams, and old divisions."""
-    extra = []
+    """Complete the config's teams from scraped standings: new and gone teams, old divisions."""
+    extra, calendars = [], dict(league.seasons)
     for rows in standings.partition_by("season"):
         year = rows["season"][0]
-        listed = league.teams_in(year)
+        listed, calendar = league.teams_in(year), league.calendar(year)
+        if gone := sorted(listed.keys() - set(rows["team"])):
+            calendars[year] = replace(calendar, void_teams=(*calendar.void_teams, *gone))
         for code, name, conference, division in rows.select(
             "team", "name", "conference", "division"
         ).iter_rows():
             team = listed.get(code) or Team(code, name)
-            if team.conference is None and code not in league.calendar(year).void_teams:
+            if team.conference is None and code not in calendar.void_teams:
                 placed = replace(team, conference=conference, division=division)
                 extra.append(replace(placed, first_season=year, last_season=year))
-    return replace(league, teams=(*league.teams, *extra))
+    return replace(league, teams=(*league.teams, *extra), seasons=calendars)
 
 
 def season_of(day: pl.Expr, league: League) -> pl.Expr:

@@ -50,19 +50,19 @@ SELECT game_id, league, season, game_date, stage, home, away, is_neutral, model,
     home_win_probability, home_margin, (sign(home_score - away_score) + 1) / 2 AS home_win
 FROM store.predictions JOIN games USING (league, season, game_id);
 
--- Odds stand only while the ratings that they were drawn from do.
+-- Odds stand until they are drawn again, or their date is retracted.
 CREATE OR REPLACE VIEW store.current_odds AS
-SELECT o.*
+SELECT o.*, s.snapshot_id <> o.snapshot_id AS is_outdated
 FROM store.odds_snapshots o
-JOIN store.snapshots s USING (snapshot_id)
-WHERE o.replaced_at IS NULL AND s.replaced_at IS NULL;
+JOIN store.snapshots s USING (league, season, as_of, model)
+WHERE o.replaced_at IS NULL AND s.replaced_at IS NULL AND NOT s.is_retracted;
 
 CREATE OR REPLACE VIEW odds_versions AS
 SELECT league, season, as_of, model, version, o.* EXCLUDE (odds_id), runs, created_at, run_id
 FROM store.odds o JOIN store.odds_snapshots USING (odds_id);
 
 CREATE OR REPLACE VIEW odds AS
-SELECT league, season, as_of, model, version, o.* EXCLUDE (odds_id), runs
+SELECT league, season, as_of, model, version, o.* EXCLUDE (odds_id), runs, is_outdated
 FROM store.odds o JOIN store.current_odds USING (odds_id);
 
 CREATE OR REPLACE VIEW seed_odds AS
@@ -81,7 +81,7 @@ FROM (
     SELECT snapshot_id, s.league, season, as_of, s.model, created_at, replaced_at
     FROM store.snapshots s WHERE NOT is_retracted
 ) s (s_id, s_league, s_season, s_day, s_model, s_from, s_until)
-WHERE s.s_league = of_league AND s.s_model = of_model
+WHERE s.s_league = lower(of_league) AND s.s_model = lower(of_model)
     AND s.s_day BETWEEN (d::DATE - INTERVAL 1 YEAR)::DATE AND d::DATE
     AND CASE WHEN known_at IS NULL THEN s.s_until IS NULL
         ELSE s.s_from <= known_at::TIMESTAMPTZ AND coalesce(s.s_until > known_at::TIMESTAMPTZ, true) END;

@@ -12,6 +12,8 @@ def caption(
     parts = [f"{lookup.league} {snapshot.season}, as of {snapshot.as_of}: {what}"]
     if isinstance(snapshot, Snapshot) and snapshot.is_regularized and snapshot.model in what:
         parts.append("regularized, since the games so far do not determine the ratings")
+    if isinstance(snapshot, OddsSnapshot) and snapshot.is_outdated:
+        parts.append("outdated by newer ratings, until a run without --no-odds")
     if asked != snapshot.as_of and (staleness := lookup.staleness(snapshot.season)):
         parts.append(staleness)
     say("; ".join(parts))

@@ -145,7 +145,7 @@ def _next_games(lookup: Lookup, snapshot: Snapshot) -> tuple[Rows, Layout]:
     )
     if not games.rows:
         raise InputError(
-            f"No {lookup.league} game is listed after {snapshot.as_of}. Name two teams, or pass "
+            f"Season {snapshot.season} has no game after {snapshot.as_of}. Name two teams, or pass "
             "an earlier --date."
         )
     layout: Layout = {"date": "game_date", **_GAME}

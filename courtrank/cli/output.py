@@ -35,7 +35,9 @@ def show(
         writer.writerow(map(_inert, columns))
         writer.writerows(map(_inert, row) for row in rows)
     elif form == "json":
-        print_json([dict(zip(columns, row, strict=True)) for row in rows])
+        repeats = [columns[:place].count(name) for place, name in enumerate(columns)]
+        keys = [f"{name}_{n}" if n else name for name, n in zip(columns, repeats, strict=True)]
+        print_json([dict(zip(keys, row, strict=True)) for row in rows])
     elif layout is None:
         print_table(columns, [[_plain(value) for value in row] for row in rows])
     else:

@@ -54,6 +54,7 @@ class Imported(msgspec.Struct):
     import_id: str
     kind: str  # "games" or "roster_moves"
     file_name: str
+    file_key: str
     sha256: str
     imported_at: datetime
     options: dict[str, Any]

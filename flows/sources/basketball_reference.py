@@ -10,6 +10,7 @@ from transforms.errors import InputError
 from transforms.league import League
 from transforms.parsers.bbref_schedule import (
     SchedulePage,
+    is_unannounced,
     month_links,
     parse_schedule,
     season_listing,
@@ -32,6 +33,8 @@ def read_season(pages: Pages, league: League, season: int) -> tuple[pl.DataFrame
 
 def _schedule(pages: Pages, path: str, league: League, season: int) -> pl.DataFrame:
     def parse_first(content: bytes) -> tuple[SchedulePage, list[str]]:
+        if is_unannounced(content):
+            raise MissingError(f"{path} lists no games yet.")
         page, links = parse_schedule(content), month_links(content, path)
         if not page.games and not links:
             raise MissingError(f"{path} lists no games yet.")

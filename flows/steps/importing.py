@@ -1,7 +1,7 @@
 """Read users' files into a league's listings and roster moves."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from hashlib import sha256
 from pathlib import Path
 from uuid import uuid4
@@ -20,7 +20,7 @@ from transforms.parsers.files.games import read_games
 from transforms.parsers.files.options import MOST_BYTES, ReadOptions
 from transforms.parsers.files.roster_moves import read_roster_moves
 from transforms.schemas import STORED_LISTING, conform
-from transforms.teams import moves_with_codes, with_codes, with_one_spelling, with_source_teams
+from transforms.teams import moves_with_codes, with_source_teams, with_team_names
 from warehouse.reader import Reader
 from warehouse.writer import Writer
 
@@ -30,15 +30,16 @@ GAMES, ROSTER_MOVES = "games", "roster_moves"
 @dataclass(frozen=True)
 class File:
     name: str
+    key: str  # the same for each edition of one file
     kind: str
     content: bytes
     options: ReadOptions
     rows: pl.DataFrame
 
     @classmethod
-    def parse(cls, name: str, kind: str, content: bytes, options: ReadOptions) -> "File":
+    def parse(cls, name: str, key: str, kind: str, content: bytes, options: ReadOptions) -> "File":
         read = read_games if kind == GAMES else read_roster_moves
-        return cls(name, kind, content, options, read(content, name, options))
+        return cls(name, key, kind, content, options, read(content, name, options))
 
     @classmethod
     def read(cls, path: Path, kind: str, options: ReadOptions) -> "File":
@@ -50,7 +51,8 @@ class File:
             raise PipelineError(f"{path} cannot be read: {error.strerror}.") from None
         if too_large or len(content) > MOST_BYTES:
             raise InputError(f"{path} is over the limit of {MOST_BYTES // 10**6} MB. Split it.")
-        return cls.parse(path.name, kind, content, options)
+        key = sha256(repr((str(path.resolve()), options.sheet)).encode()).hexdigest()[:12]
+        return cls.parse(path.name, key, kind, content, options)
 
 
 class Holdings:
@@ -77,13 +79,13 @@ class Holdings:
         writer.append("roster_moves", self.moves, league=key)
 
     def _add_games(self, file: File) -> pl.DataFrame:
-        if self.league.teams:
-            rows = with_codes(file.rows, self.league, allow_new=False)
-        else:
-            rows = with_one_spelling(file.rows, self._names())
+        rows = with_team_names(file.rows, self.league, self._names())
         number = self.listings.select(pl.col("import_number").max()).item() or 0
         rows = without_repeats(rows).with_columns(
-            source=pl.lit(FILE), file_name=pl.lit(file.name), import_number=number + 1
+            source=pl.lit(FILE),
+            file_name=pl.lit(file.name),
+            file_key=pl.lit(file.key),
+            import_number=number + 1,
         )
         rows = conform(rows, STORED_LISTING)
         if not rows.is_empty():
@@ -106,7 +108,9 @@ def archive_file(
     archive, checksum = Archive(context.settings.home, league), sha256(file.content).hexdigest()
     archive.put(file.content)
     options = msgspec.to_builtins(file.options)
-    entry = Imported(uuid4().hex[:12], file.kind, file.name, checksum, now(), options, seasons)
+    entry = Imported(
+        uuid4().hex[:12], file.kind, file.name, file.key, checksum, now(), options, seasons
+    )
     with archive.editing_imports() as imports:
         imports.append(entry)
     _record(writer, league, [entry])
@@ -116,21 +120,26 @@ def replay_imports(context: Context, writer: Writer, league: League) -> None:
     """Load the archived files that the warehouse lacks, in their first order."""
     archive = Archive(context.settings.home, league.key)
     loaded = {import_id for (import_id,) in writer.rows("state.imports", league=league.key).rows}
-    entries = [entry for entry in archive.imports() if entry.import_id not in loaded]
-    if not entries:
+    entries = archive.imports()
+    missing = [entry for entry in entries if entry.import_id not in loaded]
+    if not missing:
         return
     holdings = Holdings(writer, league)
+    # From the first one missing, so that no later import is undone by an earlier one.
+    entries = entries[entries.index(missing[0]) :]
     for entry in entries:
         options = msgspec.convert(entry.options, ReadOptions)
-        file = File.parse(entry.file_name, entry.kind, archive.get(entry.sha256), options)
+        file = File.parse(
+            entry.file_name, entry.file_key, entry.kind, archive.get(entry.sha256), options
+        )
         is_kept = (
             ~pl.col("game_date").is_in(entry.forgotten_days)
             if entry.kind == GAMES
             else pl.col("season").is_in(entry.seasons)
         )
-        holdings.add(File(file.name, file.kind, file.content, options, file.rows.filter(is_kept)))
+        holdings.add(replace(file, rows=file.rows.filter(is_kept)))
     holdings.write(writer)
-    _record(writer, league.key, entries)
+    _record(writer, league.key, missing)
 
 
 def _record(writer: Writer, league: str, entries: Sequence[Imported]) -> None:

@@ -35,14 +35,14 @@ def nightly_wants(
     absent = [
         Want(season, with_odds=False, is_optional=True)
         for season in range(max(current - PRIOR_SEASONS, league.first_season or 0), current)
-        if season not in stored
+        if season not in stored or not (stored[season].fetched_on or stored[season].decided_on)
     ]
     unfinished = [
         Want(season, with_odds)
         for season, facts in stored.items()
         if season < current
         and facts.fetched_on
-        and facts.fetched_on <= facts.settled_on(league, season)
+        and not facts.is_final(facts.fetched_on, league.last_day(season))
     ]
     was_scraped = current in stored and stored[current].fetched_on is not None
     is_early = not was_scraped and not _is_schedule_due(league, today)

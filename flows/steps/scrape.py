@@ -5,6 +5,7 @@ from datetime import date, timedelta
 from functools import partial
 
 import polars as pl
+from msgspec.structs import replace
 
 from flows.errors import MissingError, PipelineError, RefusedError, SourceError
 from flows.journal import CheckRow
@@ -13,7 +14,8 @@ from flows.sources.client import Client
 from flows.sources.pages import Pages
 from flows.sources.registry import SOURCES, source_order
 from flows.steps.context import Context
-from transforms.checks import check_season
+from transforms.checks import Check, check_records, check_results_kept
+from transforms.errors import bulleted
 from transforms.league import League
 from transforms.normalize import settle
 from transforms.schemas import STORED_LISTING, Standings, conform
@@ -21,6 +23,8 @@ from transforms.teams import with_codes
 
 # A season whose playoffs have been quiet for this long is over.
 QUIET_DAYS = 14
+# A finished season may still list a few cancelled games. With more, the source was behind.
+MOST_LAPSED_FIXTURES = 10
 SCRAPING = "Scraping"
 
 
@@ -38,15 +42,15 @@ class StoredSeason:
 
     fetched_on: date | None = None
     pages_hash: str | None = None
-    scraped_results: int = 0
+    scraped_fixtures: int = 0
     decided_on: date | None = None
 
-    def settled_on(self, league: League, season: int) -> date:
-        """Pages fetched after this date are final."""
-        last_day = league.last_day(season)
-        return (
-            min(self.decided_on + timedelta(QUIET_DAYS), last_day) if self.decided_on else last_day
-        )
+    def is_final(self, fetched_on: date, last_day: date) -> bool:
+        """Whether a page fetched on that date can no longer change."""
+        if self.scraped_fixtures > MOST_LAPSED_FIXTURES:
+            return False
+        quiet_from = self.decided_on + timedelta(QUIET_DAYS) if self.decided_on else last_day
+        return fetched_on > min(quiet_from, last_day)
 
 
 @dataclass(frozen=True)
@@ -71,6 +75,20 @@ def _combined(errors: list[SourceError]) -> SourceError:
     """The first source that answered speaks for them all."""
     answers = [error for error in errors if not isinstance(error, RefusedError)]
     return type((answers or errors)[0])(" ".join(map(str, errors)))
+
+
+def _check_records(scrape: Scrape, league: League) -> list[Check]:
+    """A correction may mend the schedule page, or overrule both pages: either way it passes."""
+
+    def under(rules: League) -> list[Check]:
+        games, void = settle(scrape.listing, rules), rules.calendar(scrape.season).void_teams
+        return check_records(games, scrape.standings, scrape.accepted.fetched_on, void)
+
+    corrected = under(league)
+    if not any(check.problems for check in corrected):
+        return corrected
+    as_listed = under(replace(league, corrections=()))
+    return corrected if any(check.problems for check in as_listed) else as_listed
 
 
 class Scraper:
@@ -139,8 +157,13 @@ class Scraper:
             return latest
         if options.refresh or (index.is_held_back and not options.force):
             return {}
-        settled = self._stored.get(season, StoredSeason()).settled_on(self._league, season)
-        return {path: fetch for path, fetch in latest.items() if fetch.fetched_on > settled}
+        stored, last_day = self._stored.get(season, StoredSeason()), self._league.last_day(season)
+        today = self._context.today(self._league)  # with --today, a fetch may lie in the future
+        return {
+            path: fetch
+            for path, fetch in latest.items()
+            if stored.is_final(min(fetch.fetched_on, today), last_day)
+        }
 
     def _from(
         self, name: str, season: int, index: SeasonIndex, reusable: dict[str, Fetch]
@@ -168,20 +191,18 @@ class Scraper:
 
     def _checked(self, scrape: Scrape, earlier: Accepted | None) -> Scrape:
         league, season, found = self._league, scrape.season, scrape.accepted
-        checks = check_season(
-            settle(scrape.listing, league),
-            scrape.standings,
-            found.fetched_on,
-            self._stored.get(season, StoredSeason()).scraped_results,
-            league.calendar(season).void_teams,
-        )
+        with self._context.read() as reader:
+            stored = reader.frame("state.scraped_listing", league=league.key, season=season)
+        checks = [*_check_records(scrape, league), check_results_kept(stored, scrape.listing)]
         was_forced = bool(earlier and earlier.is_forced and earlier.checksums == found.checksums)
         force = self._options.force or was_forced
         for name, outcome, problems in checks:
             verdict = "forced" if problems and force else outcome
             row = CheckRow(league.key, season, name, verdict, "\n".join(problems))
             self._context.run.checks.append(row)
-        mismatches = "".join(f"\n  - {problem}" for check in checks for problem in check.problems)
+        *records, kept = checks
+        mismatches = "".join(f"\n  - {line}" for check in records for line in check.problems)
+        mismatches += bulleted(kept.problems)
         accepted = Accepted(found.source, found.pages, is_forced=bool(mismatches))
         with self._archive.editing_index(season) as index:
             index.is_held_back = bool(mismatches) and not force

@@ -66,6 +66,7 @@ def test_the_date_is_the_latest_or_a_regular_seasons_last(demo):
         (["evaluate", "2010"], "have no results"),
         (["sql", "DELETE FROM games"], "read-only"),
         (["sql", "COPY games TO 'games.csv'"], "read-only"),
+        (["sql", "EXPLAIN ANALYZE COPY games TO 'games.csv'"], "read-only"),
         (["sql", "FROM nothing"], "does not exist"),
         (["export", "nothing"], "Choose from ratings"),
     ],

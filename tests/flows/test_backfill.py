@@ -1,5 +1,5 @@
 from dataclasses import replace
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime
 
 import pytest
 
@@ -153,7 +153,7 @@ def test_with_no_standings_page_the_checks_are_recorded_as_not_run(courtrank, si
     season = made_up(2022)
     site.show(replace(season, games=season.games[:500] + season.games[520:]))
     del site.pages["/leagues/NBA_2022_standings.html"]
-    assert "20 fewer results" in courtrank.fails("backfill", "2022", "--refresh")
+    assert courtrank.fails("backfill", "2022", "--refresh").count(" is gone") == 20
     assert courtrank.stored() == before
 
 
@@ -215,3 +215,32 @@ def test_an_interrupted_backfill_resumes_where_it_stopped(courtrank, site):
 )
 def test_a_backfill_that_cannot_work_says_why(courtrank, site, words, cause):
     assert cause in courtrank.fails("backfill", *words)
+
+
+def test_a_correction_may_overrule_both_pages_but_must_make_sense(courtrank, site):
+    site.show(made_up(2022))
+    game = made_up(2022).games[CHANGED]
+
+    def correct(home, scores):
+        text = f'date = {game.day}\nteams = ["{home}", "{game.away.name}"]\nscores = {scores}'
+        courtrank.file("home/leagues/demo.toml", f"[[corrections]]\n{text}")
+
+    correct(game.home.code.lower(), [game.away_score, game.home_score])
+    courtrank("backfill", "2022", "--no-odds")
+    query = "SELECT home_score FROM games WHERE game_date = ? AND home = ?"
+    assert courtrank.value(query, game.day, game.home.code) == game.away_score
+    correct(game.home.code, [100, 100])
+    assert "impossible score" in courtrank.fails("backfill", "2022", "--no-odds")
+    correct("Nobody", [100, 99])
+    assert "names no team 'Nobody'" in courtrank.fails("backfill", "2022", "--no-odds")
+
+
+def test_odds_outdated_under_no_odds_stay_marked_until_any_later_run(courtrank, site):
+    site.show(made_up(2022), made_up(2023).before(date(2022, 10, 25)))
+    courtrank("backfill", "2023")
+    rows = courtrank.value("SELECT count(*) FROM odds")
+    courtrank("backfill", "2022", "--no-odds")
+    assert courtrank.value("SELECT count(*) FROM odds WHERE is_outdated") == rows
+    assert "outdated" in courtrank("odds").err
+    courtrank("backfill", "2023")
+    assert courtrank.rows("SELECT DISTINCT version, is_outdated FROM odds") == [(2, False)]

@@ -33,6 +33,7 @@ def test_each_bad_answer_fails_clearly_and_changes_nothing(loaded, site):
         ("january", 500, b"", "HTTP 500", 3),
         ("january", 404, b"", "first page links to it", 1),
         ("january", 200, b"<html><p>Not available.</p></html>", "no schedule table", 1),
+        ("january", 200, b"<html><title>NBA Schedule</title></html>", "no schedule table", 1),
         ("january", 200, page[: len(page) // 2], "cut off", 1),
         ("january", 200, table[: len(table) // 2], "cut off", 1),
         ("january", 200, site.pages[JANUARY.replace("january", "march")], "another month", 1),

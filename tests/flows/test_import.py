@@ -22,8 +22,8 @@ def load(courtrank, text, *flags, name="games.csv"):
 
 
 def games(courtrank):
-    query = "SELECT strftime(game_date, '%m-%d'), home, away, home_score, away_score FROM games ORDER BY ALL"
-    return courtrank.rows(query)
+    columns = "strftime(game_date, '%m-%d'), home, away, home_score, away_score"
+    return courtrank.rows(f"SELECT {columns} FROM games ORDER BY ALL")
 
 
 def test_a_new_league_is_reported_and_importing_it_again_changes_nothing(courtrank):
@@ -54,6 +54,8 @@ def test_months_under_one_file_name_add_up_and_letter_case_does_not_split_a_team
         (("102,99", "120,99"), "0 added, 1 changed, 0 removed"),
         (("01-14", "01-15"), "1 added, 0 changed, 1 removed"),
         (("2024-01-14", "2025-01-14"), "1 added, 0 changed, 1 removed"),
+        (("Owls", "Owsl"), "2 added, 0 changed, 2 removed"),
+        (("01-20,Bears,Owls,70,95", "01-27,Bears,Owls,,"), "1 added, 0 changed, 1 removed"),
         (("Foxes,Bears", "Foxes,Baers"), "1 added, 0 changed, 1 removed"),
     ],
 )
@@ -178,3 +180,33 @@ def test_names_stay_text_everywhere(courtrank, tmp_path):
         assert text.count("=cmd") == text.count("'=cmd") > 0
     assert "\x1b" not in courtrank("sql", "SELECT chr(27) || '[2J' AS x").out
     assert json.loads(courtrank("sql", "SELECT '=1' AS x", "--format", "json").out) == [{"x": "=1"}]
+
+
+def test_files_of_one_name_in_two_folders_keep_each_others_games(courtrank):
+    load(courtrank, JANUARY, name="a/games.csv")
+    load(
+        courtrank,
+        JANUARY.replace("01-14,Foxes,Bears,88", "01-15,Owls,Bears,61"),
+        name="b/games.csv",
+    )
+    assert len(games(courtrank)) == 4
+
+
+def test_a_later_seasons_results_lapse_no_fixture(courtrank):
+    load(courtrank, FEBRUARY, name="2024.csv")
+    load(courtrank, JANUARY.replace("2024", "2025"), name="2025.csv")
+    assert len(games(courtrank)) == 5
+
+
+def test_a_rebuild_does_not_undo_a_newer_import(courtrank, prefect_server):
+    load(courtrank, JANUARY.replace("102", "120") + FEBRUARY.removeprefix(HEADER))
+    courtrank.warehouse.unlink()
+    load(courtrank, JANUARY)
+    courtrank("backfill", "--offline")
+    assert [row[3] for row in games(courtrank)] == [102, 88, 70, 80, None]
+
+
+def test_sql_takes_a_leagues_name_in_any_case_and_keeps_repeated_columns(courtrank):
+    load(courtrank, JANUARY, "--league", "Office")
+    query = "SELECT team, team FROM ratings_as_of('2024-02-01', 'MLE', 'Office') LIMIT 1"
+    assert courtrank.json("sql", query) == [{"team": "Owls", "team_1": "Owls"}]

@@ -8,7 +8,9 @@ from flows.leagues import load_league
 from flows.steps.plans import nightly_wants
 from flows.steps.scrape import StoredSeason
 from tests.support.command import Command
-from tests.support.site import made_up
+from tests.support.games import results_frame
+from tests.support.site import made_up, renamed
+from transforms.league import Team
 
 STANDINGS = "/leagues/NBA_2024_standings.html"
 
@@ -112,3 +114,44 @@ def test_the_calendar_picks_the_season(league, today, season, is_optional):
     done = StoredSeason(fetched_on=date(2030, 1, 1))
     (want,) = nightly_wants(load_league(league), {season - 1: done, season - 2: done}, today, True)
     assert (want.season, want.is_optional) == (season, is_optional)
+
+
+def test_new_results_do_not_hide_lost_ones(courtrank, site):
+    night(courtrank, site, date(2023, 11, 10), "--no-odds")
+    season = made_up(2024).before(date(2023, 12, 1))
+    site.show(replace(season, games=season.games[:50] + season.games[53:]))
+    message = courtrank.fails("nightly", "--today", "2023-12-01", "--no-odds")
+    assert message.count(" is gone") == 3
+    courtrank(
+        "import", courtrank.file("a.csv", "date,winner,loser\n2024-01-13,A,B"), "--league", "x"
+    )
+    assert "The last nightly failed" in courtrank.fails("status")
+
+
+def test_a_half_played_season_is_not_final_whenever_it_was_fetched(courtrank, site):
+    site.show(made_up(2024).before(date(2023, 11, 1)))
+    courtrank("backfill", "2024", "--no-odds")
+    night(courtrank, site, date(2023, 11, 5), "--no-odds")
+    assert courtrank.value("SELECT last_result FROM seasons") == date(2023, 11, 4)
+
+
+def test_a_few_imported_games_do_not_stand_in_for_a_prior_season(courtrank, site):
+    site.show(made_up(2023))
+    text = results_frame([made_up(2023)]).head(3).write_csv()
+    courtrank("import", courtrank.file("few.csv", text), "--no-odds")
+    night(courtrank, site, date(2023, 10, 23), "--no-odds")
+    played = courtrank.value("SELECT played FROM seasons WHERE season = 2023")
+    assert played == len(made_up(2023).games)
+
+
+def test_a_team_that_the_config_does_not_know_gets_odds_in_place_of_the_one_gone(courtrank, site):
+    season = made_up(2024).before(date(2023, 10, 25))
+    old, *others = season.teams
+    site.show(
+        renamed(
+            season, [Team("NEW", "Newcomers", 0, 9999, "", old.conference, old.division), *others]
+        )
+    )
+    courtrank("nightly", "--today", "2023-10-25")
+    teams = {row["team"] for row in courtrank.json("odds")}
+    assert teams == {"NEW", *(team.code for team in others)}

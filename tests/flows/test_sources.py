@@ -13,17 +13,10 @@ from flows.sources.registry import source_order
 from flows.sources.sportsdataverse import PATHS
 from tests.support.espn import espn_parquet
 from tests.support.games import results_frame
-from tests.support.site import made_up, running_site
+from tests.support.site import made_up, renamed, running_site
 from transforms.league import Team
 
 NBA = list(load_league("nba").teams_in(2022).values())
-
-
-def renamed(season, teams):
-    """The made-up season, played by other teams."""
-    new = dict(zip(season.teams, teams, strict=True))
-    games = [replace(game, home=new[game.home], away=new[game.away]) for game in season.games]
-    return replace(season, teams=teams, games=games)
 
 
 def as_parquet(season):

@@ -77,7 +77,7 @@ def test_a_full_disk_is_named_and_changes_nothing(trial, start, small_disk, stag
     assert "damaged" not in output
     assert trial.state_of(courtrank) == "old"
     if stage != "journal":
-        assert "The last run (backfill)" in courtrank.fails("status")
+        assert "The last backfill" in courtrank.fails("status")
     trial.assert_recovers(courtrank)
 
 

@@ -23,6 +23,13 @@ def _all_seasons():
     return make_seasons(load_league("demo"), YEARS)
 
 
+def renamed(season, teams):
+    """The made-up season, played by other teams."""
+    new = dict(zip(season.teams, teams, strict=True))
+    games = [replace(game, home=new[game.home], away=new[game.away]) for game in season.games]
+    return replace(season, teams=teams, games=games)
+
+
 def with_game(season, index, **changes):
     games = list(season.games)
     games[index] = replace(games[index], **changes)

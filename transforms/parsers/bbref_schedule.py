@@ -46,12 +46,17 @@ def month_links(page: bytes, path: str) -> list[str]:
     return list(dict.fromkeys(filter(is_month, paths)))
 
 
+def is_unannounced(page: bytes) -> bool:
+    """Whether this is the site's own page for a season whose games are not set yet."""
+    markup.require_whole(page)
+    has_games = re.search(rb'id="schedule"|_games-[a-z]+[-\d]*\.html', page)
+    return bool(re.search(rb"<title>[^<]*Schedule", page)) and not has_games
+
+
 def parse_schedule(page: bytes) -> SchedulePage:
     markup.require_whole(page)
     parsed, table = SchedulePage(), markup.tables(page, "schedule").get("schedule")
     if table is None:
-        if re.search(rb"<title>[^<]*Schedule", page):  # the real page, before the games are set
-            return parsed
         raise InputError("the page has no schedule table: the site may be showing a notice")
     for number, (row, cells) in enumerate(markup.rows(table), 1):
         if len(cells) <= 1 or "thead" in str(row.get("class")):

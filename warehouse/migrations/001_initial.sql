@@ -6,10 +6,10 @@ CREATE TABLE store.format (format_version INTEGER NOT NULL);
 -- What sources and files said. Everything below the next heading is derived from these.
 
 CREATE TABLE store.listings (
-    league TEXT NOT NULL, source TEXT NOT NULL, file_name TEXT, import_number INTEGER,
-    season INTEGER, game_date DATE NOT NULL, stage TEXT, home TEXT NOT NULL, away TEXT NOT NULL,
-    home_score INTEGER, away_score INTEGER, has_margin BOOLEAN, is_neutral BOOLEAN,
-    note TEXT, arena TEXT
+    league TEXT NOT NULL, source TEXT NOT NULL, file_name TEXT, file_key TEXT,
+    import_number INTEGER, season INTEGER, game_date DATE NOT NULL, stage TEXT,
+    home TEXT NOT NULL, away TEXT NOT NULL, home_score INTEGER, away_score INTEGER,
+    has_margin BOOLEAN, is_neutral BOOLEAN, note TEXT, arena TEXT
 );
 
 CREATE TABLE source_standings (

@@ -9,12 +9,9 @@ ORDER BY as_of DESC, season DESC
 LIMIT 1;
 
 -- name: odds_snapshot
-SELECT odds_id, season, as_of, model, version, runs
+SELECT odds_id, season, as_of, model, version, runs, is_outdated
 FROM store.current_odds
-WHERE snapshot_id IN (
-    SELECT snapshot_id FROM store.snapshots
-    WHERE league = $league AND season = $season AND as_of = $day
-);
+WHERE league = $league AND season = $season AND as_of = $day;
 
 -- name: regular_season_end
 SELECT coalesce(last_regular_result, last_result, first_game - 1)

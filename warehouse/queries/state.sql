@@ -3,6 +3,9 @@
 -- name: listings
 SELECT * EXCLUDE (league) FROM store.listings WHERE league = $league;
 
+-- name: scraped_listing
+SELECT * FROM store.listings WHERE league = $league AND season = $season AND source <> 'file';
+
 -- name: games
 SELECT * EXCLUDE (league) FROM games WHERE league = $league;
 
@@ -32,7 +35,7 @@ SELECT import_id FROM imports WHERE league = $league;
 -- name: seasons
 -- `decided_on`: the playoffs' last game, once nothing else is scheduled.
 SELECT season, any_value(s.fetched_on) AS fetched_on, any_value(s.pages_hash) AS pages_hash,
-    count(home_score) FILTER (g.source <> 'file') AS scraped_results,
+    count(*) FILTER (home_score IS NULL AND g.source <> 'file') AS scraped_fixtures,
     CASE WHEN bool_or(stage = 'playoff') AND count(home_score) = count(*) THEN max(game_date) END
         AS decided_on
 FROM games g LEFT JOIN scrapes s USING (league, season)
@@ -41,14 +44,11 @@ GROUP BY season;
 
 -- name: current_odds
 SELECT season, as_of, rules_hash FROM store.current_odds
-WHERE league = $league AND model = $model AND runs = $runs AND list_contains($seasons, season);
+WHERE league = $league AND model = $model AND runs = $runs AND list_contains($seasons, season)
+    AND NOT is_outdated;
 
 -- name: seasons_with_outdated_odds
-SELECT DISTINCT o.season
-FROM store.odds_snapshots o
-JOIN store.snapshots s USING (league, season, as_of, model)
-WHERE league = $league AND o.replaced_at IS NULL AND s.replaced_at IS NULL
-    AND NOT s.is_retracted AND s.snapshot_id <> o.snapshot_id;
+SELECT DISTINCT season FROM store.current_odds WHERE league = $league AND is_outdated;
 
 -- name: loads_hash
 -- Changes whenever the league's listings or roster moves do.

@@ -21,14 +21,16 @@ def row(day="Tue, Oct 27, 2009", away="BOS", home="CLE", scores=(95, 89), note="
 
     return (
         f'<tr><th data-stat="date_game"><a href="/x">{day}</a></th>{extra}'
-        f'<td data-stat="visitor_team_name">{team(away)}</td><td data-stat="visitor_pts">{scores[0]}</td>\n'
+        f'<td data-stat="visitor_team_name">{team(away)}</td>'
+        f'<td data-stat="visitor_pts">{scores[0]}</td>\n'
         f'<td data-stat="home_team_name">{team(home)}</td><td data-stat="home_pts">{scores[1]}</td>'
         f'<td data-stat="game_remarks">{note}</td></tr>'
     )
 
 
 def page(*rows):
-    return f'<html><table class="x" id="schedule"><tbody>{"".join(rows)}</tbody></table></html>'.encode()
+    table = f'<table class="x" id="schedule"><tbody>{"".join(rows)}</tbody></table>'
+    return f"<html>{table}</html>".encode()
 
 
 def listing(*rows):
