@@ -126,4 +126,4 @@ def test_a_signal_does_not_wait_for_a_download_or_a_simulation(site, start, tmp_
     run.until(lambda: run.tree()[0].cpu_times().user > busy_from + 2)
     run.press_ctrl_c()
     assert "Interrupted" in run.ends(130)
-    assert "(backfill) was interrupted" in courtrank.fails("status")
+    assert "last backfill was interrupted" in courtrank.fails("status")

@@ -131,7 +131,7 @@ def test_serve_uses_a_given_server_and_sigterm_stops_it_mid_run(
     serve.until(lambda: gate.is_reached)
     os.kill(serve.pid, signal.SIGTERM)
     assert "backfill was interrupted" in serve.ends()
-    assert "(backfill) was interrupted" in courtrank.fails("status")
+    assert "last backfill was interrupted" in courtrank.fails("status")
 
 
 def test_what_serve_cannot_do_is_refused_clearly(courtrank, start):

@@ -76,7 +76,7 @@ def test_a_writer_is_waited_for_then_named_and_its_table_survives(courtrank, sit
     holder = stay_connected(start, courtrank, "write", "CREATE TABLE mine AS SELECT 1 AS n")
     refused = start(courtrank.home, "backfill", 2022, COURTRANK_LOCK_WAIT_SECONDS=1).ends(1)
     assert f"(PID {holder.pid})" in refused
-    assert re.search(rf"last run \(backfill\) failed.*PID {holder.pid}", courtrank.fails("status"))
+    assert re.search(rf"last backfill failed.*PID {holder.pid}", courtrank.fails("status"))
 
     patient = start(courtrank.home, "backfill", 2022, "--no-odds")
     patient.says("Waiting up to")
@@ -149,7 +149,7 @@ def test_a_nightly_waits_for_another_and_both_keep_to_a_stand_down(courtrank, si
 def test_a_prefect_server_that_does_not_answer_shows_in_status(courtrank, start):
     run = start(courtrank.home, "nightly", PREFECT_API_URL=f"http://127.0.0.1:{free_port()}/api")
     assert "does not answer" in run.ends(1)
-    assert "(nightly) failed. The Prefect server" in courtrank.fails("status")
+    assert "last nightly failed. The Prefect server" in courtrank.fails("status")
 
 
 def test_a_long_backfill_lets_a_nightly_run_while_it_scrapes_and_while_it_simulates(
