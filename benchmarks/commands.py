@@ -14,6 +14,7 @@ from benchmarks.fitting import compare, with_statsmodels
 from benchmarks.harness import DATA, Row, race
 from benchmarks.shell import command, courtrank
 from flows.leagues import load_league
+from flows.orchestration.server import prefect_api
 from flows.steps.history import History
 from tests.support.games import results_frame
 from tests.support.shared import replay_module
@@ -48,8 +49,8 @@ class Material:
         variables = {"COURTRANK_ODDS_RUNS": 10_000 if self.is_real else 100} | variables
         return courtrank(self.folder / home, *words, COURTRANK_LEAGUE=self.league, **variables)
 
-    def empty_flow(self) -> Callable[[], str]:
-        timeout = {"PREFECT_SERVER_EPHEMERAL_STARTUP_TIMEOUT_SECONDS": 120}
+    def empty_flow(self, **server: str) -> Callable[[], str]:
+        timeout = {"PREFECT_SERVER_EPHEMERAL_STARTUP_TIMEOUT_SECONDS": 120} | server
         return command(
             sys.executable, "-c", EMPTY_FLOW, PREFECT_HOME=self.folder / "prefect", **timeout
         )
@@ -59,7 +60,7 @@ def rows(quick: bool) -> list[Row]:
     with tempfile.TemporaryDirectory() as folder:
         material = Material(not quick and DATA.exists(), Path(folder))
         material.empty_flow()()  # Prefect's first start sets up its database
-        return [_import(material), *_reading(material), _nightly(material), _backfill(material)]
+        return [_import(material), *_reading(material), *_nightly(material), _backfill(material)]
 
 
 def _import(material: Material) -> Row:
@@ -119,16 +120,26 @@ def _live_season(material: Material) -> Iterator[tuple[str, date, Callable[[date
         yield site.url, date(2026, 1, 18), show
 
 
-def _nightly(material: Material) -> Row:
-    times = []
+def _nightly(material: Material) -> list[Row]:
     with _live_season(material) as (url, last, show):
-        for days_back in range(material.rounds, -1, -1):  # the first night only catches up
-            show(today := last - timedelta(days_back))
-            night = material.run("history", "nightly", "--today", today, COURTRANK_BBREF_URL=url)
-            times.append(race(night, material.empty_flow(), rounds=1))
-    ours, floor = map(min, zip(*times[1:], strict=True))
-    work = "`nightly` with one new day on the full history, report included"
-    return Row(work, "an empty Prefect flow", ours, floor, is_floor=True)
+        mornings = (last - timedelta(back) for back in range(2 * material.rounds, -1, -1))
+
+        def one_night(**server: str) -> list[float]:
+            show(today := next(mornings))
+            words = "history", "nightly", "--today", today
+            night = material.run(*words, COURTRANK_BBREF_URL=url, **server)
+            return race(night, material.empty_flow(**server), rounds=1)
+
+        one_night()  # the first only catches up
+        alone = [one_night() for _ in range(material.rounds)]
+        with prefect_api(material.folder / "served", verbose=False) as api:
+            api.wait()
+            served = [one_night(PREFECT_API_URL=api.url) for _ in range(material.rounds)]
+    works = "`nightly` with one new day on the full history", "The same, both on a running server"
+    return [
+        Row(work, "an empty Prefect flow", *map(min, zip(*times, strict=True)), is_floor=True)
+        for work, times in zip(works, (alone, served), strict=True)
+    ]
 
 
 def _backfill(material: Material) -> Row:

@@ -12,7 +12,9 @@ NOWHERE = "http://127.0.0.1:9"
 
 def environment(**extra: object) -> dict[str, str]:
     inherited = {
-        k: v for k, v in os.environ.items() if not k.startswith(("COURTRANK_", "PREFECT_API"))
+        k: v
+        for k, v in os.environ.items()
+        if not k.startswith(("COURTRANK_", "PREFECT_API", "PREFECT_HOME"))
     }
     inherited.pop("PYTHONDONTWRITEBYTECODE", None)  # an installed program has its bytecode
     sources = {"COURTRANK_BBREF_URL": NOWHERE, "COURTRANK_SPORTSDATAVERSE_URL": NOWHERE}

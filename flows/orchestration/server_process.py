@@ -3,6 +3,7 @@
 The parent holds the other end, so however it dies, no server is left behind.
 """
 
+import gc
 import os
 import sys
 import threading
@@ -11,6 +12,7 @@ STOP_SECONDS = 5
 
 
 def main(port: int, is_temporary: bool) -> None:
+    gc.set_threshold(100_000)  # starting makes many objects and little garbage
 
     def watch() -> None:
         os.read(sys.stdin.fileno(), 1)

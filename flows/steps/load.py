@@ -82,7 +82,7 @@ def load(
 def _scrape(context: Context, scraper: Scraper, league: League, want: Want) -> Scrape | None:
     def scrape_season() -> Scrape | None:
         try:
-            return scraper.season(want.season)
+            return scraper.season(want.season, is_optional=want.is_optional)
         except MissingError as error:
             if not want.is_optional:
                 raise

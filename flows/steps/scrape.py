@@ -118,7 +118,7 @@ class Scraper:
             return 0
         return SOURCES[self._order[0]].usual_requests
 
-    def season(self, season: int) -> Scrape | None:
+    def season(self, season: int, *, is_optional: bool) -> Scrape | None:
         """None if the warehouse already has this season's final pages."""
         index = self._archive.index(season)
         if accepted := self._archived(season, index):
@@ -131,7 +131,8 @@ class Scraper:
                 scrape = self._from(name, season, index, self._reusable(season, index))
             except SourceError as error:
                 errors.append(error)
-                if isinstance(error, RefusedError | MissingError):
+                is_sought = isinstance(error, MissingError) and not is_optional
+                if isinstance(error, RefusedError) or is_sought:
                     continue
                 break  # a passing fault is no reason to change sources
             for passed_over in errors:
