@@ -1,19 +1,26 @@
 """Every other command and API call, on small, real and outsized leagues."""
 
-import os
-import subprocess
+import sys
 import tempfile
-import time
 from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
 import polars as pl
+from openpyxl import Workbook
 
 import courtrank
 from benchmarks.harness import DATA, race
-from benchmarks.shell import COURTRANK, environment
+from benchmarks.shell import COURTRANK, command
 from transforms.models.registry import MODELS
+
+MOST_WORKBOOK_ROWS = 100_000
+LAUNCHER = """
+import resource, subprocess, sys, time
+start = time.perf_counter()
+subprocess.run(sys.argv[1:], check=True)
+print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
 
 
 def random_league(teams: int, seasons: int, games_each: int = 82, days: int = 160) -> pl.DataFrame:
@@ -48,16 +55,27 @@ def leagues(quick: bool) -> Iterator[tuple[str, str, pl.DataFrame]]:
     yield "780 seasons", "long", random_league(22, 780)
 
 
-def measure(*words: object) -> tuple[float, float] | None:
-    """Seconds and peak MB; None where the command does not apply, as odds without rules."""
-    start = time.perf_counter()
-    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.PIPE}
-    with subprocess.Popen([COURTRANK, *map(str, words)], env=environment(), **quiet) as process:
-        message = process.stderr.read().decode()
-        _, status, usage = os.wait4(process.pid, 0)
-    if status and "no odds" not in message:
-        raise RuntimeError(f"{words} failed:\n{message}")
-    return None if status else (time.perf_counter() - start, usage.ru_maxrss / 1000)
+def seconds(*words: object) -> str:
+    """Empty where the command does not apply, as with odds in a league that has no rules."""
+    try:
+        return f"{race(command(COURTRANK, *words), rounds=1)[0]:.2f}"
+    except RuntimeError as error:
+        if "no odds" in str(error):
+            return ""
+        raise
+
+
+def seconds_and_peak(*words: object) -> list[float]:
+    """Through a small launcher, since a child's peak memory starts at its parent's."""
+    return [float(n) for n in command(sys.executable, "-c", LAUNCHER, COURTRANK, *words)().split()]
+
+
+def write_workbook(games: pl.DataFrame, path: Path) -> None:
+    book = Workbook(write_only=True)
+    sheet = book.create_sheet()
+    for row in (games.columns, *games.iter_rows()):
+        sheet.append(row)
+    book.save(path)
 
 
 def column(key: str, games: pl.DataFrame, folder: Path) -> dict[str, str]:
@@ -65,17 +83,20 @@ def column(key: str, games: pl.DataFrame, folder: Path) -> dict[str, str]:
     where = ("--league", key, "--home", home)
 
     def timed(label: str, *words: object) -> None:
-        result = measure(*words)
-        cells[label] = f"{result[0]:.2f}" if result else ""
-        if label == "`import --no-odds`":
-            cells["Its peak memory, MB"] = f"{result[1]:,.0f}"
-            cells["The warehouse, MB"] = f"{(home / 'courtrank.duckdb').stat().st_size / 1e6:,.0f}"
+        cells[label] = seconds(*words)
 
     games.write_csv(folder / "games.csv")
     games.write_parquet(folder / "games.parquet")
-    timed("`import --no-odds`", "import", folder / "games.csv", "--no-odds", *where)
+    elapsed, kilobytes = seconds_and_peak("import", folder / "games.csv", "--no-odds", *where)
+    cells["`import --no-odds`"] = f"{elapsed:.2f}"
+    cells["Its peak memory, MB"] = f"{kilobytes / 1000:,.0f}"
+    cells["The warehouse, MB"] = f"{(home / 'courtrank.duckdb').stat().st_size / 1e6:,.0f}"
     timed("The same again", "import", folder / "games.csv", "--no-odds", *where)
     timed("`import --dry-run`, Parquet", "import", folder / "games.parquet", "--dry-run", *where)
+    cells["`import --dry-run`, Excel"] = ""
+    if len(games) <= MOST_WORKBOOK_ROWS:
+        write_workbook(games, folder / "games.xlsx")
+        timed("`import --dry-run`, Excel", "import", folder / "games.xlsx", "--dry-run", *where)
     warehouse = courtrank.Warehouse(home, key)
     day = warehouse.sql(
         "SELECT max(first_game + (last_result - first_game)::INT // 2) FROM seasons"
@@ -104,7 +125,7 @@ def column(key: str, games: pl.DataFrame, folder: Path) -> dict[str, str]:
             last_season, model, league=key, every_date=True
         )
     times = race(*calls.values(), rounds=2)
-    return cells | {label: f"{seconds:.2f}" for label, seconds in zip(calls, times, strict=True)}
+    return cells | {label: f"{time:.2f}" for label, time in zip(calls, times, strict=True)}
 
 
 def table(quick: bool) -> list[list[str]]:
