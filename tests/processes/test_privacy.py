@@ -6,9 +6,8 @@ import sqlite3
 from contextlib import closing
 
 import pytest
-import requests
 
-from tests.support.processes import free_port
+from tests.support.processes import free_port, http
 
 pytestmark = pytest.mark.slow
 
@@ -41,7 +40,7 @@ def test_serve_speaks_only_to_loopback_and_ends_with_its_server(courtrank, site,
     serve = start(courtrank.home, "serve", "--port", port, own_server=True, under=trace.words)
     serve.until(lambda: re.search("nightly (succeeded|failed)", serve.output))
     asked_by_the_ui = f"http://127.0.0.1:{port}/api/collections/views/aggregate-worker-metadata"
-    requests.get(asked_by_the_ui).raise_for_status()
+    http.get(asked_by_the_ui).raise_for_status()
     (server,) = (p for p in serve.tree() if "lasting" in p.cmdline())
     server.kill()
     assert "stopped answering" in serve.ends(1)

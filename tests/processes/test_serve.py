@@ -7,12 +7,11 @@ from datetime import timedelta
 from itertools import pairwise
 
 import pytest
-import requests
 
 from courtrank.demo.league import make_seasons
 from flows.leagues import load_league
 from flows.settings import today_in
-from tests.support.processes import Gate, free_port, leftovers
+from tests.support.processes import Gate, free_port, http, leftovers
 
 pytestmark = pytest.mark.slow
 RARELY = "0 6 29 2 *"
@@ -35,13 +34,13 @@ def show_days(site):
 
 
 def flow_runs(api):
-    return requests.post(f"{api}/flow_runs/filter", json={}).json()
+    return http.post(f"{api}/flow_runs/filter", json={}).json()
 
 
 def trigger(api, deployment, **parameters):
-    found = requests.get(f"{api}/deployments/name/{deployment}").json()
+    found = http.get(f"{api}/deployments/name/{deployment}").json()
     url = f"{api}/deployments/{found['id']}/create_flow_run"
-    requests.post(url, json={"parameters": parameters}).raise_for_status()
+    http.post(url, json={"parameters": parameters}).raise_for_status()
 
 
 def test_a_day_in_the_life_of_serve(courtrank, site, show_days, start):
@@ -52,9 +51,9 @@ def test_a_day_in_the_life_of_serve(courtrank, site, show_days, start):
     serve = start(home, *words, own_server=True)
     serve.until(lambda: gate.is_reached)
 
-    page = requests.get(api.removesuffix("api"))
+    page = http.get(api.removesuffix("api"))
     script = re.search(r'<script[^>]* src="(/[^"]+)"', page.text)[1]
-    assert "javascript" in requests.get(f"http://127.0.0.1:{port}{script}").headers["Content-Type"]
+    assert "javascript" in http.get(f"http://127.0.0.1:{port}{script}").headers["Content-Type"]
     assert "Another `courtrank serve`" in start(home, "serve", own_server=True).ends(1)
 
     # While the catch-up is held, a second nightly must wait and a backfill need not.
@@ -120,7 +119,7 @@ def test_serve_uses_a_given_server_and_sigterm_stops_it_mid_run(
     serve = start(courtrank.home, "serve", "--cron", RARELY)
     serve.says("nightly succeeded. Wrote")
     assert not (courtrank.home / "prefect/prefect.db").exists()
-    deployments = requests.post(f"{prefect_server}/deployments/filter", json={}).json()
+    deployments = http.post(f"{prefect_server}/deployments/filter", json={}).json()
     (name,) = {d["name"] for d in deployments if d["parameters"] == {"home": str(courtrank.home)}}
 
     season = courtrank.value("SELECT season FROM seasons")

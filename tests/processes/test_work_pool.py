@@ -3,7 +3,8 @@ import sys
 from pathlib import Path
 
 import pytest
-import requests
+
+from tests.support.processes import http
 
 pytestmark = pytest.mark.slow
 PREFECT = Path(sys.executable).with_name("prefect")
@@ -17,12 +18,12 @@ def test_prefect_yaml_deploys_and_a_worker_runs_a_backfill(
     start.program(PREFECT, "work-pool", "create", "courtrank", "--type", "process").ends()
     start.program(PREFECT, "--no-prompt", "deploy", "--all").ends()
     nightly, backfill = (
-        requests.get(f"{prefect_server}/deployments/name/{flow}/courtrank").json()
+        http.get(f"{prefect_server}/deployments/name/{flow}/courtrank").json()
         for flow in ("nightly", "backfill")
     )
     assert nightly["schedules"][0]["schedule"]["cron"] == "0 6 * * *"
     url = f"{prefect_server}/deployments/{backfill['id']}/create_flow_run"
-    requests.post(url, json={"parameters": {"seasons": [2021]}}).raise_for_status()
+    http.post(url, json={"parameters": {"seasons": [2021]}}).raise_for_status()
     words = ("worker", "start", "--pool", "courtrank", "--run-once")
     start.program(PREFECT, *words, COURTRANK_HOME=courtrank.home).ends()
     assert courtrank.rows("SELECT arguments, outcome FROM runs") == [("demo 2021", "succeeded")]

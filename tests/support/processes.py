@@ -14,12 +14,19 @@ from pathlib import Path
 from uuid import uuid4
 
 import psutil
+import requests
+from requests.adapters import HTTPAdapter, Retry
 
 from tests.support.site import made_up
 
 PATIENCE_SECONDS = 150
 PROGRAM = Path(sys.executable).with_name("courtrank")
 _MARK = "TEST_PROCESS_TREE"
+
+# Prefect's server answers 503 while its SQLite file is busy, and its own client then tries again.
+http = requests.Session()
+_busy = Retry(total=8, status_forcelist=[503], allowed_methods=None, backoff_factor=0.1)
+http.mount("http://", HTTPAdapter(max_retries=_busy))
 
 
 def short_season(year):
