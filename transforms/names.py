@@ -3,10 +3,12 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
+from unicodedata import normalize
 
 
 def fold(name: str) -> str:
-    return " ".join(name.casefold().split())
+    """Letter case, spacing, full-width letters and a closing full stop make no new team."""
+    return " ".join(normalize("NFKC", name).casefold().split()).removesuffix(".")
 
 
 def short_names(name: str) -> list[str]:

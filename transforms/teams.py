@@ -70,7 +70,7 @@ def with_codes(listing: pl.DataFrame, league: League, *, allow_new: bool) -> pl.
         listing = listing.join(
             lookup, left_on=["year", side], right_on=["year", "typed"], maintain_order="left"
         ).with_columns(pl.col("code").alias(side)).drop("code")  # fmt: skip
-    return listing.drop("year")
+    return _with_two_teams(listing.drop("year"))
 
 
 def with_team_names(listing: pl.DataFrame, league: League, known: Iterable[str]) -> pl.DataFrame:
@@ -81,9 +81,21 @@ def with_team_names(listing: pl.DataFrame, league: League, known: Iterable[str])
     if league.teams:
         return with_codes(listing, league, allow_new=False)
     uses = Counter(name for side in SIDES for name in listing[side].to_list())
-    by_preference = sorted(uses, key=lambda n: (uses[n], not n.islower(), not n.isupper(), n))
+    by_preference = sorted(
+        uses, key=lambda n: (uses[n], not n.islower(), not n.isupper(), -len(n.encode()), n)
+    )
     chosen = {fold(name): name for name in (*by_preference, *known)}
-    return listing.with_columns(pl.col(*SIDES).replace({n: chosen[fold(n)] for n in uses}))
+    spelled = listing.with_columns(pl.col(*SIDES).replace({n: chosen[fold(n)] for n in uses}))
+    return _with_two_teams(spelled)
+
+
+def _with_two_teams(listing: pl.DataFrame) -> pl.DataFrame:
+    """Two spellings in one row may turn out to be one team."""
+    alone = listing.filter(pl.col("home") == pl.col("away")).select("row", "home").rows()
+    if alone:
+        problems = [f"row {row}: {team!r} plays itself." for row, team in alone]
+        raise InputError(f"these rows name one team twice:{bulleted(problems)}")
+    return listing
 
 
 def moves_with_codes(moves: pl.DataFrame, league: League, known: Iterable[str]) -> pl.DataFrame:

@@ -2,6 +2,7 @@
 
 import atexit
 import gc
+import io
 import os
 import sys
 from importlib import import_module
@@ -59,6 +60,8 @@ def main() -> None:
     # Imports make many objects and little garbage; collecting them, at the exit too, is a waste.
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a team's name is data, whatever the locale
+        sys.stdout.reconfigure(encoding="utf-8")
     try:
         courtrank(prog_name="courtrank")
     except (PipelineError, InputError, WarehouseError, OSError) as error:

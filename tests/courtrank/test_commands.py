@@ -164,3 +164,9 @@ def test_completion_offers_commands_and_flags(demo, monkeypatch):
         [sys.executable, "-m", "courtrank"], env=line, capture_output=True, text=True
     )
     assert offered.stdout == "plain,--model\n"
+
+
+def test_output_is_utf_8_in_an_ascii_locale(demo):
+    command = [sys.executable, "-m", "courtrank", "sql", "SELECT chr(233)", "--home", demo.home]
+    ascii_only = {"LC_ALL": "C", "PYTHONCOERCECLOCALE": "0", "PYTHONUTF8": "0"}
+    assert "é".encode() in subprocess.run(command, env=ascii_only, capture_output=True).stdout

@@ -111,10 +111,11 @@ def test_a_draw_is_half_a_win_each(courtrank):
         (HEADER + "03/04/2024,Owls,Foxes,100,90\n", [], "--date-order"),
         (HEADER + "2024-01-15,Boston Celtix,NYK,100,90\n", ["--league", "nba"], "Did you mean BOS"),
         (HEADER + "".join(f"2024-01-15,a{n},b{n},1,2\n" for n in range(1001)), [], "2,000"),
+        (HEADER + "2024-01-15,BOS,Celtics,100,90\n", ["--league", "nba"], "'BOS' plays itself"),
         (FEBRUARY, ["--column", "home"], "home=Host"),
         (FEBRUARY, ["missing.csv"], "missing.csv cannot be read"),
     ],
-    ids=["itself", "tie", "order", "team", "size", "flag", "missing"],
+    ids=["itself", "tie", "order", "team", "size", "twice", "flag", "missing"],
 )
 def test_a_bad_file_loads_nothing_not_even_the_good_file_beside_it(courtrank, text, flags, cause):
     good = courtrank.file("good.csv", HEADER + "2024-01-13,BOS,NYK,100,90\n")
@@ -210,3 +211,13 @@ def test_sql_takes_a_leagues_name_in_any_case_and_keeps_repeated_columns(courtra
     load(courtrank, JANUARY, "--league", "Office")
     query = "SELECT team, team FROM ratings_as_of('2024-02-01', 'MLE', 'Office') LIMIT 1"
     assert courtrank.json("sql", query) == [{"team": "Owls", "team_1": "Owls"}]
+
+
+@pytest.mark.parametrize("spelling", ["Foxes.", "\uff26oxes"])
+def test_a_stray_spelling_makes_no_new_team(courtrank, spelling):
+    load(courtrank, JANUARY.replace("Foxes", spelling, 1))
+    assert courtrank.rows("SELECT team FROM teams ORDER BY 1") == [
+        ("Bears",),
+        ("Foxes",),
+        ("Owls",),
+    ]
