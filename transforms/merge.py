@@ -40,11 +40,10 @@ def add_file(stored: pl.DataFrame, new: pl.DataFrame) -> pl.DataFrame:
     """The imported rows after one more file, which replaces only rows of its own `file_key`."""
     is_own = pl.col("file_key") == new["file_key"][0]
     own, fresh = keyed(stored.filter(is_own)), keyed(new)
-    fresh = pl.concat(
-        [fresh.filter(is_played), fresh.filter(~is_played).join(own.filter(is_played), KEY, "anti")]
-    )
-    kept = own.join(_withdrawn(own, keyed(new)), KEY, "anti").join(fresh, KEY, "anti")
-    return pl.concat(rows.select(stored.columns) for rows in (stored.filter(~is_own), kept, fresh))
+    fixtures = fresh.filter(~is_played).join(own.filter(is_played), KEY, "anti")
+    taken = pl.concat([fresh.filter(is_played), fixtures])
+    kept = own.join(_withdrawn(own, fresh), KEY, "anti").join(taken, KEY, "anti")
+    return pl.concat(rows.select(stored.columns) for rows in (stored.filter(~is_own), kept, taken))
 
 
 def _withdrawn(own: pl.DataFrame, fresh: pl.DataFrame) -> pl.DataFrame:
