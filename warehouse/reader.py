@@ -26,6 +26,15 @@ def migrations() -> list[Path]:
     return sorted((FOLDER / "migrations").glob("*.sql"))
 
 
+def format_of(migration: Path) -> int:
+    """A format may have several files, one for each subject."""
+    return int(migration.name[:3])
+
+
+def newest_format() -> int:
+    return format_of(migrations()[-1])
+
+
 def attach(path: Path, options: str) -> duckdb.DuckDBPyConnection:
     """A new in-memory instance sees the newest publish; `duckdb.connect(path)` may not."""
     connection = duckdb.connect(config={"autoinstall_known_extensions": False})
@@ -65,7 +74,7 @@ class Reader:
             )
         reader = cls(attach(path, "READ_ONLY"))
         try:
-            if reader.format_version(path) < len(migrations()):
+            if reader.format_version(path) < newest_format():
                 raise OutdatedError(f"{path} has an older format, and must be upgraded.")
         except WarehouseError:
             reader.connection.close()
@@ -78,10 +87,10 @@ class Reader:
             version: int = self.rows("catalog.format_version").rows[0][0]
         except duckdb.CatalogException:
             return 0
-        if version > len(migrations()):
+        if version > newest_format():
             raise WarehouseError(
                 f"{path} was written by a newer courtrank (format {version}; this one reads up "
-                f"to {len(migrations())}). Upgrade courtrank to use it."
+                f"to {newest_format()}). Upgrade courtrank to use it."
             )
         return version
 

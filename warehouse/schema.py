@@ -3,8 +3,8 @@
 import tomllib
 from pathlib import Path
 
-from courtrank.warehouse.reader import Reader, attach, migrations
-from courtrank.warehouse.statements import FOLDER, literal, statement
+from courtrank.warehouse.reader import Reader, attach, format_of, migrations, newest_format
+from courtrank.warehouse.statements import FOLDER, literal, statement, view_scripts
 
 
 def glossary() -> dict[str, dict[str, str]]:
@@ -12,15 +12,16 @@ def glossary() -> dict[str, dict[str, str]]:
 
 
 def migrate(database: Reader, path: Path, *, with_comments: bool = True) -> None:
-    pending = migrations()[database.format_version(path) :]
+    version = database.format_version(path)
+    pending = [script for script in migrations() if format_of(script) > version]
     if not pending:
         return
     database.connection.begin()
-    for script in (*pending, FOLDER / "views.sql"):
+    for script in (*pending, *view_scripts()):
         database.connection.execute(script.read_text(encoding="utf-8"))
     if with_comments:
         database.connection.execute("\n".join(_comments(database)))
-    database.connection.execute(statement("catalog.set_format"), {"version": len(migrations())})
+    database.connection.execute(statement("catalog.set_format"), {"version": newest_format()})
     database.connection.commit()
 
 

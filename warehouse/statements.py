@@ -19,6 +19,11 @@ def statement(name: str) -> str:
     return _statements(file)[key]
 
 
+def view_scripts() -> list[Path]:
+    """Applied in order after a migration, so a change to one ships with a new format."""
+    return sorted((FOLDER / "views").glob("*.sql"))
+
+
 def literal(text: object) -> str:
     """For the few places where SQL takes no parameter."""
     return "'" + str(text).replace("'", "''") + "'"

@@ -11,7 +11,7 @@ import duckdb
 
 from courtrank.warehouse.errors import WarehouseError
 from courtrank.warehouse.reader import Reader
-from courtrank.warehouse.statements import FOLDER, statement
+from courtrank.warehouse.statements import statement, view_scripts
 
 # A WITH clause can hold other statements than these, such as COPY.
 _QUERY_NODES = {"SELECT_NODE", "SET_OPERATION_NODE", "CTE_NODE", "RECURSIVE_CTE_NODE"}
@@ -53,7 +53,7 @@ def _refusal(what: str) -> WarehouseError:
 
 def _is_built_in(reader: Reader, name: str) -> bool:
     """The warehouse's macros are looked for first, since listing DuckDB's functions is slow."""
-    if f"MACRO {name}(" in (FOLDER / "views.sql").read_text(encoding="utf-8"):
+    if any(f"MACRO {name}(" in script.read_text(encoding="utf-8") for script in view_scripts()):
         return False
     return bool(reader.rows("user_queries.built_in", function=name).rows)
 

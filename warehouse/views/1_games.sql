@@ -1,0 +1,18 @@
+CREATE OR REPLACE VIEW seasons AS
+SELECT league, season, min(game_date) AS first_game,
+    max(game_date) FILTER (home_score IS NOT NULL AND stage = 'regular') AS last_regular_result,
+    max(game_date) FILTER (home_score IS NOT NULL) AS last_result,
+    count(home_score) AS played, count(*) - count(home_score) AS scheduled
+FROM games
+GROUP BY league, season;
+
+CREATE OR REPLACE VIEW results AS
+SELECT game_id, g.league, season, game_date, stage, home AS team, away AS opponent,
+    CASE WHEN is_neutral THEN 0 ELSE 1 END AS venue, home_score AS score,
+    away_score AS opponent_score, (sign(home_score - away_score) + 1) / 2 AS win
+FROM games g
+UNION ALL
+SELECT game_id, g.league, season, game_date, stage, away, home,
+    CASE WHEN is_neutral THEN 0 ELSE -1 END, away_score,
+    home_score, (sign(away_score - home_score) + 1) / 2
+FROM games g;

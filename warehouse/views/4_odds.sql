@@ -1,0 +1,26 @@
+-- Odds stand until they are drawn again, or their date is retracted. Those of a season's latest
+-- date also follow its fixtures, and go if these allow no odds.
+CREATE OR REPLACE VIEW store.current_odds AS
+SELECT o.*, s.snapshot_id <> o.snapshot_id OR coalesce(t.fixtures_hash <> o.fixtures_hash, false) AS is_outdated
+FROM store.odds_snapshots o
+JOIN store.snapshots s USING (league, season, as_of, model)
+LEFT JOIN store.season_states t
+    ON t.league = o.league AND t.season = o.season AND t.latest_date = o.as_of
+WHERE o.replaced_at IS NULL AND s.replaced_at IS NULL AND NOT s.is_retracted
+    AND (t.latest_date IS NULL OR t.fixtures_hash IS NOT NULL);
+
+CREATE OR REPLACE VIEW odds_versions AS
+SELECT league, season, as_of, model, version, o.* EXCLUDE (odds_id), runs, created_at, run_id
+FROM store.odds o JOIN store.odds_snapshots USING (odds_id);
+
+CREATE OR REPLACE VIEW odds AS
+SELECT league, season, as_of, model, version, o.* EXCLUDE (odds_id), runs, is_outdated
+FROM store.odds o JOIN store.current_odds USING (odds_id);
+
+CREATE OR REPLACE VIEW seed_odds AS
+SELECT league, season, as_of, model, version, team, seed, probability
+FROM store.seed_odds JOIN store.current_odds USING (odds_id);
+
+CREATE OR REPLACE VIEW round_odds AS
+SELECT league, season, as_of, model, version, team, round, round_name, probability
+FROM store.round_odds JOIN store.current_odds USING (odds_id);
