@@ -8,6 +8,12 @@ STAGES = ("regular", "play_in", "playoff", "cup_final")
 MOST_TEAMS = 2_000
 VOID_NOTE = "does not count"  # in the note on a protested game that was played again
 
+BBREF, ESPN, NBA = "basketball-reference", "espn", "nba"  # the providers of ids
+BBREF_GAME_ID = r"\d{9}[A-Z]{3}"
+
+# What a provider calls a game and its teams.
+PROVIDER_IDS = dict.fromkeys(("provider", "provider_id", "home_id", "away_id"), pl.String())
+
 # One row per game as one page or file lists it. Null means that the source does not say.
 LISTING = pl.Schema(
     {
@@ -15,7 +21,8 @@ LISTING = pl.Schema(
         "season": pl.Int32(),  # as typed: a lone year may be the one that the season starts in
         "game_date": pl.Date(),  # as typed, in whatever zone its time is
         "local_time": pl.Time(),  # as typed
-        "starts_at": pl.Datetime("us", "UTC"),  # only where the time's zone is known
+        # Only where the time's zone is known. Beside a `local_time`, it decides the date.
+        "starts_at": pl.Datetime("us", "UTC"),
         "stage": pl.String(),
         "home": pl.String(),  # a code where the source has one, else the name as typed
         "away": pl.String(),
@@ -28,6 +35,7 @@ LISTING = pl.Schema(
         "is_neutral": pl.Boolean(),
         "note": pl.String(),
         "arena": pl.String(),
+        **PROVIDER_IDS,
     }
 )
 
@@ -60,6 +68,7 @@ GAMES = pl.Schema(
         "away_score": pl.Int32(),
         "has_margin": pl.Boolean(),
         "is_neutral": pl.Boolean(),
+        "starts_at": pl.Datetime("us", "UTC"),
     }
 )
 

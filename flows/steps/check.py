@@ -23,9 +23,9 @@ def check(
     archive, year = Archive(settings.home, league.key), scrape.year
     name, earlier = f"{league.key} {year}", archive.index(year).accepted
     with reading(settings, log) as reader:
-        stored = reader.frame("state.listings", league=league.key, imported=False)
-        games = reader.frame("state.games", league=league.key).filter(season=year)
-    stored = conform(stored.filter(season=year), STORED_LISTING)
+        stored = reader.frame("state.scraped_season", league=league.key, season=year)
+        games = reader.frame("state.season_games", league=league.key, season=year)
+    stored = conform(stored, STORED_LISTING)
     if earlier and earlier.carried:  # a rebuild has them nowhere else
         archived = conform(archive.get_rows(earlier.carried), STORED_LISTING)
         stored = pl.concat([stored, archived.join(stored, ["game_date", "home", "away"], "anti")])

@@ -18,7 +18,8 @@ _year = _day.dt.year()
 
 
 def with_local_dates(listings: pl.DataFrame, league: League) -> pl.DataFrame:
-    local = pl.col("starts_at").dt.convert_time_zone(league.time_zone)
+    typed = pl.when(pl.col("local_time").is_not_null()).then("starts_at")
+    local = typed.dt.convert_time_zone(league.time_zone)
     return listings.with_columns(
         game_date=pl.coalesce(local.dt.date(), _day),
         local_time=pl.coalesce(local.dt.time(), "local_time"),

@@ -39,13 +39,21 @@ def settle(identified: pl.DataFrame, league: League) -> pl.DataFrame:
     """The GAMES that a league's listings add up to, each with its `source` and `last_import`."""
     rows = identified.filter(~pl.col("is_withdrawn"))
     _refuse_problems(rows, league)
-    games = with_stages_and_floors(corrected(merge(rows), league), league)
+    games = with_stages_and_floors(corrected(_with_starts(merge(rows), rows), league), league)
     _refuse_oversized_seasons(games)
     if league.allows_draws is False:  # in basketball, a side with no points forfeited
         is_forfeit = (pl.min_horizontal("home_score", "away_score") == 0).fill_null(False)
         games = games.with_columns(has_margin=pl.col("has_margin") & ~is_forfeit)
     games = games.with_columns(game_id=_game_id(league)).sort(KEY)
     return conform(games, GAMES).with_columns(games["source"], games["last_import"])
+
+
+def _with_starts(games: pl.DataFrame, rows: pl.DataFrame) -> pl.DataFrame:
+    """A game's tip-off may come from another listing than its score does."""
+    timed = rows.drop_nulls("starts_at").sort("last_import", "starts_at", nulls_last=True)
+    starts = timed.unique(KEY, keep="last").select(*KEY, listed_start="starts_at")
+    games = games.join(starts, KEY, "left")
+    return games.with_columns(pl.coalesce("starts_at", "listed_start")).drop("listed_start")
 
 
 def _refuse_problems(rows: pl.DataFrame, league: League) -> None:

@@ -3,9 +3,10 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from datetime import date
+from datetime import UTC, date, datetime, time
 from typing import Any
 from urllib.parse import urlsplit
+from zoneinfo import ZoneInfo
 
 import polars as pl
 from bs4 import Tag
@@ -13,7 +14,7 @@ from bs4.filter import SoupStrainer
 
 from courtrank.transforms.errors import InputError
 from courtrank.transforms.parsers import markup
-from courtrank.transforms.schemas import LISTING, VOID_NOTE
+from courtrank.transforms.schemas import BBREF, BBREF_GAME_ID, LISTING, VOID_NOTE
 
 MONTHS = (
     *("january", "february", "march", "april", "may", "june"),
@@ -21,6 +22,8 @@ MONTHS = (
 )
 _MONTH_NUMBERS = {name[:3]: number for number, name in enumerate(MONTHS, 1)}
 _DATE = re.compile(r"([A-Za-z]{3})[a-z]*\.? (\d{1,2}),? (\d{4})")
+_CLOCK = re.compile(r"(\d\d?):([0-5]\d) ?([ap])")
+_EASTERN = ZoneInfo("America/New_York")  # the site's zone, wherever a game is played
 _REQUIRED = ("date_game", "visitor_team_name", "visitor_pts", "home_team_name", "home_pts")
 _UNKNOWN_TEAMS = ("", "TBD", "TBA")
 
@@ -105,9 +108,14 @@ def _game(number: int, cells: dict[str, Tag]) -> dict[str, Any] | None:
         raise InputError(f"{where} has an unreadable score: {scores[1]!r} to {scores[0]!r}")
     if is_played and int(scores[0]) == int(scores[1]):
         raise InputError(f"{where} has a tied final score, {scores[1]}-{scores[0]}")
+    day, game_id = _date(written_date, where), cells["date_game"].get("csk")
+    game_id = game_id if re.fullmatch(BBREF_GAME_ID, str(game_id)) else None
     return {
         "row": number,
-        "game_date": _date(written_date, where),
+        "game_date": day,
+        "starts_at": _start(day, markup.text(cells.get("game_start_time"))),
+        "provider": game_id and BBREF,
+        "provider_id": game_id,
         "home": home or home_name,
         "away": away or away_name,
         "home_name": home_name,
@@ -133,6 +141,13 @@ def _forfeit_scores(note: str, home: str, away: str) -> tuple[str, str]:
     )
     home_won, away_won = says(won, home) or says(lost, away), says(won, away) or says(lost, home)
     return ("", "") if home_won == away_won else ("1", "0") if home_won else ("0", "1")
+
+
+def _start(day: date, written: str) -> datetime | None:
+    if not (clock := _CLOCK.match(written.lower())):
+        return None
+    hour = int(clock[1]) % 12 + 12 * (clock[3] == "p")
+    return datetime.combine(day, time(hour, int(clock[2])), _EASTERN).astimezone(UTC)
 
 
 def _date(written: str, where: str) -> date:

@@ -8,7 +8,7 @@ from courtrank.transforms.errors import InputError
 from courtrank.transforms.games.names import fold
 from courtrank.transforms.league import League
 from courtrank.transforms.parsers.files.parquet import read_parquet
-from courtrank.transforms.schemas import LISTING, conform
+from courtrank.transforms.schemas import ESPN, LISTING, conform
 
 _SIDES = ("home", "away")
 _REQUIRED = (
@@ -17,6 +17,7 @@ _REQUIRED = (
 )
 _OPTIONAL = (
     *("season", "date", "game_date", "type_abbreviation", "notes_headline", "venue_full_name"),
+    "time_valid",
     *(f"{side}_{part}" for side in _SIDES for part in ("location", "winner")),
 )
 _STAGES = {2: "regular", 3: "playoff", 5: "play_in"}  # 1 is the preseason
@@ -45,6 +46,8 @@ def parse_schedule(content: bytes, league: League, season: int) -> pl.DataFrame:
     listing = rows.with_columns(
         *(pl.when(_is_final).then(f"{side}_score").name.keep() for side in _SIDES),
         season=season,
+        provider=pl.when(pl.col("game_id").is_not_null()).then(pl.lit(ESPN)),
+        provider_id="game_id",
         stage=_stage(league),
         has_margin=~_is_forfeit,
         note=pl.col("notes_headline").replace("", None),
@@ -72,11 +75,12 @@ def _typed(rows: pl.DataFrame, league: League) -> pl.DataFrame:
     utc = pl.col("date").str.replace("T", " ").str.head(16)
     start = utc.str.to_datetime("%Y-%m-%d %H:%M", time_zone="UTC", strict=False)
     day = _day.str.head(10).str.to_date("%Y-%m-%d", strict=False)
+    is_set = _is_true("time_valid") | (pl.col("time_valid") == "")  # else it is a stand-in
     return rows.with_columns(
         numbers.cast(pl.Float64, strict=False).cast(pl.Int64, strict=False),
         game_date=pl.coalesce(day, start.dt.convert_time_zone(league.time_zone).dt.date()),
-        # A moment would move the file's own date whenever the league's zone is another.
-        starts_at=pl.when(day.is_null()).then(start),
+        local_time=pl.when(day.is_null()).then(start.dt.time()),  # else the file's own date stands
+        starts_at=pl.when(is_set).then(start),
         is_final=(pl.col("status_type_name") == "STATUS_FINAL") | _is_forfeit,
         is_neutral=_is_true("neutral_site"),
     )

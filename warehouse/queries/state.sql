@@ -5,11 +5,18 @@
 SELECT * REPLACE (epoch_us(starts_at) AS starts_at) FROM store.listings
 WHERE league = $league AND (source = 'file') = $imported;
 
+-- name: scraped_season
+SELECT * REPLACE (epoch_us(starts_at) AS starts_at) FROM store.listings
+WHERE league = $league AND season = $season AND source <> 'file';
+
+-- name: season_games
+SELECT * EXCLUDE (league, starts_at) FROM games WHERE league = $league AND season = $season;
+
 -- name: move_listings
 SELECT * EXCLUDE (league) FROM store.move_listings WHERE league = $league;
 
 -- name: games
-SELECT * EXCLUDE (league) FROM games WHERE league = $league;
+SELECT * EXCLUDE (league, starts_at) FROM games WHERE league = $league;
 
 -- name: source_standings
 SELECT * EXCLUDE (league) FROM source_standings WHERE league = $league ORDER BY season, team;

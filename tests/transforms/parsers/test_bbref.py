@@ -37,6 +37,18 @@ def listing(*rows):
     return season_listing([parse_schedule(page(*rows))], 2010)
 
 
+@pytest.mark.parametrize(
+    ("written", "start"),
+    [("7:30 pm", "27 23:30"), ("10:01p", "28 02:01"), ("12:00p", "27 16:00"), ("", None)],
+)
+def test_a_game_keeps_its_id_and_its_eastern_tip_off(written, start):
+    cells = row(extra=f'<td data-stat="game_start_time">{written}</td>')
+    game = listing(cells.replace('"date_game"', '"date_game" csk="200910270CLE"'))
+    assert (game["starts_at"].dt.strftime("%d %R")[0], game["provider_id"][0]) == (
+        *(start, "200910270CLE"),
+    )
+
+
 def test_cells_are_read_by_name_whatever_else_the_table_has():
     plain = listing(row(note="at Montréal"))
     assert plain.select("game_date", "home", "away", "home_score", "away_score", "note").row(0) == (

@@ -137,6 +137,12 @@ game_location,game_result,notes
         2024,6/18/2024,LAS,CON,1,0,70,79,0\n2024,6/18/2024,CON,LAS,1,0,79,70,0""",
         ["SEA 80-62 PHO regular", "WAS 83-81 CHI regular", "CON 79-70 LAS regular neutral"],
     ),
+    "Massey's scores": (
+        """Date,Team1,Home1,Score1,Team2,Home2,Score2
+        20240105,Owls,1,80,Foxes,-1,62\n20240106,Bears,-1,83,Owls,1,81
+        20240107,Foxes,0,79,Bears,0,70""",
+        ["Owls 80-62 Foxes", "Owls 81-83 Bears", "Foxes 79-70 Bears neutral"],
+    ),
     "the NCAA's results by team": (
         """year,month,day,team,opponent,location,teamscore,oppscore,canceled,postponed,OT
         2018,11,7,Owls,Foxes,H,81,34,FALSE,FALSE,NA\n2018.0,11,9,Owls,Bears,V,57,67,FALSE,FALSE,NA
@@ -449,3 +455,18 @@ def test_poll_ranks_and_stars_are_no_part_of_a_name():
     names = ("#5 Kansas", "No. 7 Kansas", "Kansas*", "(3) Kansas *", "A*", "No Fear", "#1s")
     text = PLAIN + "".join(f"\n2024-01-15,Duke,{name},80,70" for name in names)
     assert reading(text).rows["away"].to_list() == ["Kansas"] * 4 + list(names[4:])
+
+
+@pytest.mark.parametrize(
+    ("more", "typed", "kept"),
+    [
+        ("x", "22300061", ("nba", "0022300061")),
+        ("x", "202310240DEN", ("basketball-reference", "202310240DEN")),
+        ("status_type_name", "401584689", ("espn", "401584689")),
+        ("x", "401584689", (None, None)),
+        ("x", "17", (None, None)),
+    ],
+)
+def test_a_game_id_is_kept_where_its_provider_is_plain(more, typed, kept):
+    rows = reading(f"{PLAIN},game_id,{more}\n2023-10-24,DEN,LAL,119,107,{typed},Final").rows
+    assert rows.select("provider", "provider_id").row(0) == kept

@@ -5,6 +5,7 @@ import pytest
 
 from courtrank.config.league_files import load_league
 from courtrank.transforms.errors import InputError
+from courtrank.transforms.games.seasons import with_local_dates
 from courtrank.transforms.league import League, Team
 from courtrank.transforms.parsers import bbref_schedule
 from courtrank.transforms.parsers.sportsdataverse import parse_schedule
@@ -99,9 +100,12 @@ def test_a_forfeit_is_a_win_with_no_margin(facts, scores):
     )
 
 
-def test_a_start_is_kept_only_where_the_file_has_no_date_for_it_to_move():
-    assert parse(CLEAN)["starts_at"].count() == 0
-    assert str(parse(CLEAN.drop("game_date"))["starts_at"][0]) == "2024-01-02 02:30:00+00:00"
+def test_a_start_decides_the_date_only_where_the_file_has_none():
+    berlin = League("x", time_zone="Europe/Berlin")
+    for table, day in ((CLEAN, "2024-01-01"), (CLEAN.drop("game_date"), "2024-01-02")):
+        start = with_local_dates(parse(table), berlin).select("game_date", "starts_at").row(0)
+        assert list(map(str, start)) == [day, "2024-01-02 02:30:00+00:00"]
+    assert parse(CLEAN.with_columns(time_valid=False))["starts_at"].count() == 0
 
 
 @pytest.mark.parametrize("league", [PRO, COLLEGE])

@@ -13,6 +13,7 @@ from courtrank.transforms.parsers.files.table import Positions, Section
 _SIDES = ("first", "second", "first_score", "second_score")  # first is home, team 1 or the winner
 _ESPN_SEASON_TYPES = {"1": "preseason", "2": "regular", "3": "playoff", "5": "play-in"}
 _ESPN_GAME_TYPES = {"ALLSTAR": "All-Star", "CC": "cup final"}
+_ESPN_HEADERS = {"teamdisplayname", "homedisplayname", "statustypename", "espnid", "espngameid"}
 _ROUND_LETTERS = {"p": "play-in"} | dict.fromkeys("qscft", "playoff")  # FiveThirtyEight's
 Columns = dict[str, pl.Series]  # by their header's key
 Keys = dict[str, str]  # the header's key for each of our names
@@ -45,12 +46,15 @@ def game_cells(section: Section, positions: Positions) -> pl.DataFrame:
         is_turned = layout == HOME and positions["home"] > positions["away"]
         kinds = dict.fromkeys(_SIDES[:1:-1] if is_turned else _SIDES[2:], pl.String)
         rows = parse(rows, values.score_pair, "score", **kinds)
+    if header.get("venue") == "home1":
+        rows = _with_massey_venues(rows, columns.get("home2"))
     rows = _with_sides(_with_states(rows, columns, header), header, layout == WINNER)
     return _with_whole_dates(rows, columns, header).with_columns(
         pl.col(_SIDES[:2]).replace(section.grid.codes),
         pl.col(_SIDES[2:]).fill_null(""),
         layout=pl.lit(layout[0]),
         heading=headings(section.cells),
+        is_espn=not _ESPN_HEADERS.isdisjoint(columns),
         is_unordered=is_unordered,
         is_half=scores == ["score1"],
         is_by_team=layout == TEAM and ("venue" in header or "opp" in header.get("team2", "opp")),
@@ -90,6 +94,16 @@ def _with_states(rows: pl.DataFrame, columns: Columns, header: Keys) -> pl.DataF
         is_so = columns[word].str.to_lowercase().replace_strict(values.BOOLEANS, default=False)
         rows = rows.with_columns(status=pl.when(is_so).then(pl.lit(word)).otherwise("status"))
     return rows
+
+
+def _with_massey_venues(rows: pl.DataFrame, home2: pl.Series | None) -> pl.DataFrame:
+    """Massey gives each team 1 at home, -1 away and 0 on a neutral floor."""
+    own = rows["venue"].cast(float, strict=False)
+    if home2 is None and -1 not in own:  # then it answers yes or no
+        return rows
+    side = own if home2 is None else (own - home2.cast(float, strict=False).fill_null(0)).sign()
+    letters = side.replace_strict({1: "H", -1: "A", 0: "N"}, default=None, return_dtype=pl.String)
+    return rows.with_columns(venue=pl.coalesce(letters, "venue"))
 
 
 def _with_sides(rows: pl.DataFrame, header: Keys, is_winner_first: bool) -> pl.DataFrame:

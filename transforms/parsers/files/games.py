@@ -9,7 +9,15 @@ from courtrank.transforms.parsers.files import cells, dates, layouts, results, t
 from courtrank.transforms.parsers.files.options import ReadOptions
 from courtrank.transforms.parsers.files.problems import flag, parse, refuse_bad_rows
 from courtrank.transforms.parsers.files.table import Section, naming, read_sections
-from courtrank.transforms.schemas import LISTING, VOID_NOTE, conform
+from courtrank.transforms.schemas import (
+    BBREF,
+    BBREF_GAME_ID,
+    ESPN,
+    LISTING,
+    NBA,
+    VOID_NOTE,
+    conform,
+)
 from courtrank.transforms.wording import counted
 
 _OFF_SEASON_DAYS = 45  # a "Playoffs" row does not reach across such a pause
@@ -56,7 +64,7 @@ def read_games(content: bytes | pl.DataFrame, name: str, options: ReadOptions) -
                 "it has a header but no games that count. A game needs a date and two teams, and "
                 "preseason and cancelled games are left out."
             )
-        rows = _home_and_away(dates.with_times(rows, options.time_zone))
+        rows = _with_providers(_home_and_away(dates.with_times(rows, options.time_zone)))
         return Reading(conform(rows, LISTING), _summary(sections[0], positions[0], rows, left_out))
 
 
@@ -145,6 +153,23 @@ def _home_and_away(rows: pl.DataFrame) -> pl.DataFrame:
         for part in ("", "_name", "_score")
     }
     return rows.with_columns(pl.col("note", "arena").replace("", None), game_date=_day, **sides)
+
+
+def _with_providers(rows: pl.DataFrame) -> pl.DataFrame:
+    """An id is kept where it is plain whose it is. Spreadsheets drop the NBA's leading zeros."""
+    typed = pl.col("game_id").str.strip_suffix(".0")
+    provider = (
+        pl.when(pl.col("by_id").is_not_null())
+        .then(pl.lit(NBA))
+        .when(typed.str.contains(f"^{BBREF_GAME_ID}$"))
+        .then(pl.lit(BBREF))
+        .when(pl.col("is_espn") & typed.str.contains(r"^\d{9}$"))
+        .then(pl.lit(ESPN))
+    )
+    whole = pl.when(provider == NBA).then(typed.str.zfill(10)).otherwise(typed)
+    return rows.with_columns(
+        provider=provider, provider_id=pl.when(provider.is_not_null()).then(whole)
+    )
 
 
 def _summary(top: Section, used: dict[str, int], rows: pl.DataFrame, left_out: pl.Series) -> str:

@@ -73,14 +73,14 @@ NAMES = {
     "plus_minus": (),
     "venue": (
         "location site loc wloc gamelocation teamloc where homeaway homeoraway teamhomeaway ha han "
-        "vh ishome ishome1 athome homegame homeflag",
+        "vh ishome ishome1 home1 athome homegame homeflag",
     ),
     "neutral": (compounds("neutral", "is site court floor venue ground field"), "isneutralsite"),
     "stage": ("gametype seasontype seastyp gamestage seasonstage", "phase type round seasonid"),
     "playoff": ("playoffs isplayoff isplayoffs playoffgame postseason ispostseason",),
     "season": ("seasonyear seasonend seasonendyear", "yearid"),
     "status": ("gamestatustext statustypename", "status gamestatus matchstatus", "completed"),
-    "game_id": ("matchid",),
+    "game_id": ("matchid espnid espngameid",),
     "has_margin": (),
     "note": ("notes remarks gameremarks notesheadline", "comment comments"),
     "arena": ("arenaname stadium venuename venuefullname",),
