@@ -89,7 +89,7 @@ def fit_season(job: FitJob) -> SeasonFrames:
 def publish_ratings(
     settings: Settings, log: RunLog, loaded: Load, fits: Sequence[SeasonFrames]
 ) -> History:
-    if loaded.replaced or loaded.changed or loaded.emptied or loaded.register.touched():
+    if loaded.changes_anything:
         with writing(settings, log.run) as writer:
             store(writer, log, loaded, fits)
     return loaded.history

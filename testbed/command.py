@@ -20,6 +20,8 @@ NEWEST = {
     "predictions": "*",
     "source_standings": "*",
     "roster_moves": "*",
+    "brackets": "*",
+    "imported_forecasts": "*",
     "ratings": "* EXCLUDE (version)",
     "odds": "* EXCLUDE (version)",
     "seed_odds": "* EXCLUDE (version)",

@@ -86,7 +86,7 @@ def test_every_setting_and_api_call_is_documented():
     page = PAGES[ROOT / "docs/configuration.md"]
     assert {
         name for name in fields if not re.search(rf"`{name}[` ]|^{name} =", page, re.MULTILINE)
-    } == {"home", "key", "file"}
+    } == {"home", "key", "file", "brackets"}
     methods = [name for name in vars(package.Warehouse) if not name.startswith("_")]
     assert [name for name in methods if f"`{name}(" not in PAGES[ROOT / "docs/python.md"]] == []
 

@@ -65,6 +65,16 @@ class Correction(Struct, frozen=True, forbid_unknown_fields=True):
             raise ValueError(f"the correction for {self.date} has an impossible score")
 
 
+class BracketEntry(Struct, frozen=True, forbid_unknown_fields=True):
+    """A team's place in an imported bracket."""
+
+    season: int
+    region: str | None
+    seed: int
+    team: str
+    semifinal: int | None  # regions that share one meet in it
+
+
 class League(Struct, frozen=True, forbid_unknown_fields=True):
     key: str
     name: str = ""
@@ -88,6 +98,7 @@ class League(Struct, frozen=True, forbid_unknown_fields=True):
     seasons: dict[int, Calendar] = {}
     corrections: tuple[Correction, ...] = ()
     formats: tuple[Format, ...] = ()
+    brackets: tuple[BracketEntry, ...] = ()  # from `import --bracket`
     models: dict[str, dict[str, Any]] = {}
 
     @property

@@ -1,7 +1,9 @@
 """import, imports and forget."""
 
 import sys
+from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -13,14 +15,27 @@ from courtrank.reading.lookup import looking_up, open_reader
 from courtrank.transforms.errors import InputError, bulleted
 from courtrank.transforms.wording import counted, season_ranges
 
+# What a file may hold other than games, by the name of its kind and flag.
+_KINDS = {
+    "forecasts": "The files hold someone else's forecasts, for `evaluate`. Needs --name.",
+    "bracket": "The files list the seeds of a cup or a tournament.",
+    "roster_moves": "The files list player moves, for bayes's prior.",
+}
+
+
+def _kind_flags(command: Callable[..., None]) -> Callable[..., None]:
+    for kind, text in reversed(_KINDS.items()):
+        command = click.option(f"--{kind.replace('_', '-')}", is_flag=True, help=text)(command)
+    return command
+
 
 @click.command("import", epilog="Example: courtrank import results.xlsx --league office")
 @click.argument(
     "paths", nargs=-1, required=True, type=click.Path(path_type=Path), metavar="FILE..."
 )
-@click.option(
-    "--roster-moves", is_flag=True, help="The files list player moves, for bayes's prior."
-)
+@_kind_flags
+@click.option("--name", help="What `evaluate` is to call the forecasts.")
+@options.season_option("The bracket's season.  [default: the file's, or else the latest]")
 @click.option("--column", "columns", multiple=True, metavar="NAME=HEADER", help="Map a column.")
 @click.option("--date-order", type=click.Choice(["dmy", "mdy"]), help="How to read 03/04/2024.")
 @click.option("--allow-draws", is_flag=True, help="Count a tied score as half a win each.")
@@ -38,7 +53,6 @@ from courtrank.transforms.wording import counted, season_ranges
 @options.home
 def import_(
     paths: tuple[Path, ...],
-    roster_moves: bool,
     columns: tuple[str, ...],
     allow_draws: bool,
     replace: bool,
@@ -48,17 +62,17 @@ def import_(
     no_odds: bool,
     league: str | None,
     settings: Settings,
-    **reading: str | None,
+    **reading: Any,
 ) -> None:
-    """Load games from CSV, Excel, Parquet or saved pages, for any league."""
+    """Load games and more from CSV, Excel, Parquet or saved pages, for any league."""
     import msgspec
 
     from courtrank.config.league_files import load_league
     from courtrank.flows.imports.add import ImportOptions, import_files
     from courtrank.flows.imports.file import read_file
-    from courtrank.transforms.games.editions import GAMES, MOVES
     from courtrank.transforms.parsers.files.options import ReadOptions
 
+    kind = _kind_chosen([kind for kind in _KINDS if reading.pop(kind)], reading)
     if unmapped := [text for text in columns if "=" not in text]:
         raise click.UsageError(f"--column {unmapped[0]!r} needs the form home=Host.")
     if replace and add:
@@ -75,7 +89,7 @@ def import_(
         "allows_draws": allow_draws or config.allows_draws,
     }
     how = msgspec.convert(choices | reading, ReadOptions)
-    files = [read_file(path, MOVES if roster_moves else GAMES, how) for path in paths]
+    files = [read_file(path, kind, how) for path in paths]
     with watching():
         report = import_files(
             settings, config, files, ImportOptions(replace, add, force, dry_run, not no_odds)
@@ -83,11 +97,37 @@ def import_(
     say("\n".join(report))
 
 
+def _kind_chosen(kinds: list[str], reading: dict[str, Any]) -> str:
+    from courtrank.transforms.games.editions import GAMES
+
+    if len(kinds) > 1:
+        raise click.UsageError("One import loads one kind of file. Run it once for each kind.")
+    for flag, owner in (("name", "forecasts"), ("season", "bracket")):
+        if reading[flag] is not None and kinds != [owner]:
+            raise click.UsageError(f"--{flag} goes only with --{owner}.")
+    if kinds == ["forecasts"]:
+        reading["name"] = _forecasts_name(reading["name"])
+    return kinds[0] if kinds else GAMES
+
+
+def _forecasts_name(typed: str | None) -> str:
+    from courtrank.transforms.models.registry import MODELS
+
+    name = " ".join((typed or "").lower().split())
+    if not 0 < len(name) <= 60 or not name.isprintable():
+        raise click.UsageError("--forecasts needs a name of 1 to 60 characters, as in --name line.")
+    if name in MODELS:
+        raise click.UsageError(
+            f"{name} is one of courtrank's models. Choose another, such as --name their_{name}."
+        )
+    return name
+
+
 _IMPORTS: Layout = {
     "id": "import_id",
     "league": "league",
     "file": "file_name",
-    "kind": "kind",
+    "kind": lambda row: " ".join(filter(None, (row["kind"], row["name"]))),
     "seasons": lambda row: season_ranges(row["seasons"]) if row["seasons"] else "",
     "imported": lambda row: f"{row['imported_at'].astimezone():%Y-%m-%d %H:%M}",
 }

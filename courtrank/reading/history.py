@@ -6,6 +6,7 @@ import polars as pl
 from msgspec import Struct
 
 from courtrank.transforms.games.teams import with_source_teams
+from courtrank.transforms.kinds.brackets import with_brackets
 from courtrank.transforms.league import League
 from courtrank.transforms.models.interface import Inputs
 from courtrank.transforms.season import Season, build_seasons
@@ -19,11 +20,11 @@ class History(Struct, frozen=True, weakref=True):
 
     @classmethod
     def read(cls, reader: Reader, league: League) -> "History":
-        standings, games, moves = (
+        standings, brackets, games, moves = (
             reader.frame(f"state.{name}", league=league.key)
-            for name in ("source_standings", "games", "roster_moves")
+            for name in ("source_standings", "brackets", "games", "roster_moves")
         )
-        return cls.of(with_source_teams(league, standings), games, moves)
+        return cls.of(with_brackets(with_source_teams(league, standings), brackets), games, moves)
 
     @classmethod
     def of(cls, league: League, games: pl.DataFrame, moves: pl.DataFrame) -> "History":

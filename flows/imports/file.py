@@ -9,9 +9,9 @@ import polars as pl
 from courtrank.errors import PipelineError
 from courtrank.transforms.errors import InputError
 from courtrank.transforms.games.editions import GAMES
+from courtrank.transforms.kinds.registry import KINDS
 from courtrank.transforms.parsers.files.games import read_games
 from courtrank.transforms.parsers.files.options import MOST_BYTES, ReadOptions
-from courtrank.transforms.parsers.files.roster_moves import read_roster_moves
 
 
 class File(NamedTuple):
@@ -21,7 +21,7 @@ class File(NamedTuple):
     content: bytes
     options: ReadOptions
     rows: pl.DataFrame
-    summary: str = ""
+    summary: str
 
 
 def file_key(path: Path, sheet: str | None) -> str:
@@ -30,9 +30,8 @@ def file_key(path: Path, sheet: str | None) -> str:
 
 
 def parse_file(name: str, key: str, kind: str, content: bytes, options: ReadOptions) -> File:
-    if kind == GAMES:
-        return File(name, key, kind, content, options, *read_games(content, name, options))
-    return File(name, key, kind, content, options, read_roster_moves(content, name, options))
+    read = read_games if kind == GAMES else KINDS[kind].read
+    return File(name, key, kind, content, options, *read(content, name, options))
 
 
 def read_file(path: Path, kind: str, options: ReadOptions) -> File:

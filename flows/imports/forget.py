@@ -15,6 +15,8 @@ from courtrank.report.page import report_path
 from courtrank.transforms.games.changes import describe_changes
 from courtrank.transforms.games.editions import GAMES, is_in_edition
 from courtrank.transforms.games.seasons import with_local_dates, with_seasons
+from courtrank.transforms.kinds.known import Known
+from courtrank.transforms.kinds.registry import KINDS
 from courtrank.transforms.league import League
 from courtrank.transforms.schemas import LISTING, conform
 
@@ -23,14 +25,17 @@ def forget_import(settings: Settings, log: RunLog, league: League, import_id: st
     """What the import replaced comes back. Ratings that it changed get a new version."""
     with league_lock(settings, log, league.key), writing(settings, log.run) as writer:
         register = Register(writer, settings.home, league.key)
-        register.imports = [entry for entry in register.imports if entry.import_id != import_id]
+        undone = [entry for entry in register.imports if entry.import_id == import_id]
+        register.imports = [entry for entry in register.imports if entry not in undone]
+        with_odds = {y for (y,) in writer.rows("kinds.seasons_with_odds", league=league.key).rows}
         before, loaded = (
             writer.frame("state.games", league=league.key),
             load(writer, league, register),
         )
         fit_and_store(settings, log, writer, loaded)
     log.say("\n".join(describe_changes(league, before, loaded.games)))
-    simulate_and_store(settings, log, loaded, [])
+    years = {year for entry in undone if entry.kind != GAMES for year in entry.seasons}
+    simulate_and_store(settings, log, loaded, years & with_odds)
 
 
 def forget_seasons(settings: Settings, log: RunLog, league: League, season: int | None) -> None:
@@ -39,7 +44,8 @@ def forget_seasons(settings: Settings, log: RunLog, league: League, season: int 
         with writing(settings, log.run) as writer:
             register = Register(writer, settings.home, league.key)
             if season:
-                _without_season(register, league, season)
+                known = Known(league, writer.frame("state.games", league=league.key))
+                _without_season(register, known, season)
                 with register.archive.editing_index(season) as index:
                     index.accepted = None  # its pages stay, so loading it again costs no request
             else:
@@ -56,8 +62,8 @@ def forget_seasons(settings: Settings, log: RunLog, league: League, season: int 
     simulate_and_store(settings, log, loaded, [])  # later seasons may have lost their prior
 
 
-def _without_season(register: Register, league: League, season: int) -> None:
-    listings = register.listings()
+def _without_season(register: Register, known: Known, season: int) -> None:
+    listings, league = register.listings(), known.league
     settled = with_seasons(with_local_dates(listings, league), league)["season"]
     listings = listings.with_columns(settled_season=settled)
     for entry in list(register.imports):
@@ -65,7 +71,8 @@ def _without_season(register: Register, league: League, season: int) -> None:
             rows = listings.filter(is_in_edition(entry.number), file_key=entry.file_key)
             left = conform(rows.filter(pl.col("settled_season") != season), LISTING)
         else:
-            left = (rows := register.rows_of(entry)).filter(pl.col("season") != season)
+            rows = register.rows_of(entry)
+            left = rows.filter(KINDS[entry.kind].with_seasons(rows, known)["season"] != season)
         if left.is_empty():
             register.remove(entry)
         elif len(left) < len(rows):

@@ -7,9 +7,12 @@ import polars as pl
 from msgspec.structs import replace
 
 from courtrank.flows.sources.archive import Archive
-from courtrank.transforms.games.editions import GAMES, MOVES, Import, is_in_edition, with_edition
+from courtrank.transforms.games.editions import GAMES, Import, is_in_edition, with_edition
 from courtrank.transforms.games.format_1 import numbered
-from courtrank.transforms.schemas import LISTING, ROSTER_MOVES, STORED_LISTING, conform
+from courtrank.transforms.kinds.kind import Kind
+from courtrank.transforms.kinds.registry import KINDS
+from courtrank.transforms.kinds.roster_moves import KIND as MOVES
+from courtrank.transforms.schemas import LISTING, STORED_LISTING, conform
 from courtrank.warehouse.reader import Reader
 from courtrank.warehouse.writer import Writer
 
@@ -19,14 +22,17 @@ class Register:
         self.archive, self._league = Archive(home, league), league
         listings = reader.frame("state.listings", league=league, imported=True)
         self._listings = conform(listings, STORED_LISTING)
-        self._moves = reader.frame("state.move_listings", league=league)
+        self._typed = {
+            name: conform(reader.frame("kinds.rows", table=k.typed_table, league=league), k.stored)
+            for name, k in KINDS.items()
+        }
         self._readings: dict[str, pl.DataFrame] = {}  # those to save, by import
         self._contents: list[bytes] = []
         stored = reader.rows("state.imports", league=league).rows
         self._stored = [msgspec.json.decode(entry, type=Import) for (entry,) in stored]
         if self._listings["last_import"].has_nulls() or any(not e.number for e in self._stored):
-            self._stored, self._listings, self._moves = numbered(
-                self._stored, self.archive.imports(), self._listings, self._moves
+            self._stored, self._listings, self._typed[MOVES.name] = numbered(
+                self._stored, self.archive.imports(), self._listings, self._typed[MOVES.name]
             )
             self._readings = {entry.import_id: self.rows_of(entry) for entry in self._stored}
         self.imports = list(self._stored)
@@ -40,8 +46,8 @@ class Register:
     def rows_of(self, entry: Import) -> pl.DataFrame:
         if entry.import_id in self._readings:
             return self._readings[entry.import_id]
-        if entry.kind == MOVES:
-            return conform(self._moves.filter(import_number=entry.number), ROSTER_MOVES)
+        if entry.kind != GAMES:
+            return self._typed[entry.kind].filter(import_number=entry.number).drop("import_number")
         rows = self._listings.filter(is_in_edition(entry.number), file_key=entry.file_key)
         return conform(rows, LISTING)
 
@@ -76,41 +82,45 @@ class Register:
                 rows = with_edition(rows, edition, entry.number, follows, entry.withdraws)
         return rows
 
-    def moves(self) -> pl.DataFrame:
-        """Each season's are those of its latest import."""
-        is_latest = pl.col("import_number") == pl.col("import_number").max().over("season")
-        return conform(self._all_moves().filter(is_latest), ROSTER_MOVES)
+    def typed(self, kind: Kind, *, with_withdrawn: bool = False) -> pl.DataFrame:
+        """The rows of all the imports of one kind."""
+        entries = [entry for entry in self.imports if entry.kind == kind.name]
+        withdrawn = set() if with_withdrawn else {n for e in entries for n in e.withdraws}
+        parts = (
+            self.rows_of(entry).with_columns(import_number=entry.number)
+            for entry in entries
+            if entry.number not in withdrawn
+        )
+        return pl.concat([kind.stored.to_frame(), *(conform(rows, kind.stored) for rows in parts)])
 
     def save(self, writer: Writer) -> None:
-        if not self.touched():
+        if not (touched := {entry.kind for entry in self.touched()}):
             return
-        writer.run("write.delete_files", league=self._league)
-        writer.append("store.listings", self.listings(), league=self._league)
-        writer.append("store.move_listings", self._all_moves(), league=self._league)
+        if GAMES in touched:
+            writer.run("write.delete_files", league=self._league)
+            writer.append("store.listings", self.listings(), league=self._league)
+        for kind in (KINDS[name] for name in touched - {GAMES}):
+            writer.delete(kind.typed_table, self._league)
+            rows = self.typed(kind, with_withdrawn=True)
+            writer.append(kind.typed_table, rows, league=self._league)
         for content in self._contents:
             self.archive.put(content)
         readings = {name: self.archive.put_rows(rows) for name, rows in self._readings.items()}
         saved = [replace(e, reading=readings.get(e.import_id, e.reading)) for e in self.imports]
         entries = msgspec.json.encode(saved).decode()
+        writer.delete("imports", self._league)
         writer.run("write.add_imports", league=self._league, entries=entries)
         self._archive(saved, list(readings.values()))
 
     def _archive(self, saved: list[Import], written: list[str]) -> None:
         """Imports that only the archive has stay there, unless the same file has come again."""
         ours = (*self._stored, *saved)
-        ids, files = {e.import_id for e in ours}, {(e.file_key, e.sha256) for e in ours}
+        ids, files = {e.import_id for e in ours}, {e.source for e in ours}
         with self.archive.editing_imports() as entries:
             blobs = {blob for e in entries for blob in (e.sha256, e.reading)} | {*written}
-            others = [
-                e for e in entries if e.import_id not in ids and (e.file_key, e.sha256) not in files
-            ]
+            others = [e for e in entries if e.import_id not in ids and e.source not in files]
             entries[:] = sorted([*others, *saved], key=lambda entry: entry.number)
         self.archive.discard(blobs - {blob for e in entries for blob in (e.sha256, e.reading)})
-
-    def _all_moves(self) -> pl.DataFrame:
-        files = (e for e in self.imports if e.kind == MOVES)
-        rows = (self.rows_of(e).with_columns(import_number=e.number) for e in files)
-        return pl.concat([self._moves.clear(), *(conform(r, self._moves.schema) for r in rows)])
 
     def touched(self) -> list[Import]:
         """The imports that were added, changed or removed."""

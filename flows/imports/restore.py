@@ -10,16 +10,17 @@ from courtrank.flows.runs.log import RunLog
 from courtrank.transforms.errors import InputError, bulleted
 from courtrank.transforms.games.editions import GAMES, Import
 from courtrank.transforms.games.format_1 import left_by_format_1, usable_rows
+from courtrank.transforms.kinds.registry import KINDS
 from courtrank.transforms.league import League
 from courtrank.transforms.parsers.files.options import ReadOptions
-from courtrank.transforms.schemas import LISTING, ROSTER_MOVES, conform
+from courtrank.transforms.schemas import LISTING, conform
 
 
 def restore_imports(register: Register, log: RunLog, league: League) -> None:
     """From the rows as they were read, so that a later release's reader changes nothing."""
     loaded = {entry.import_id for entry in register.imports}
     for entry in (each for each in register.archive.imports() if each.import_id not in loaded):
-        schema = LISTING if entry.kind == GAMES else ROSTER_MOVES
+        schema = LISTING if entry.kind == GAMES else KINDS[entry.kind].typed
         with log.deferring_faults():
             if entry.reading:
                 register.put(entry, conform(register.archive.get_rows(entry.reading), schema))

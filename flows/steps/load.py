@@ -7,10 +7,15 @@ from msgspec import Struct
 
 from courtrank.flows.imports.register import Register
 from courtrank.flows.steps.fetch import Scrape
+from courtrank.flows.steps.side_tables import SideTable, stale_tables
 from courtrank.reading.history import History
+from courtrank.transforms.games.aliases import game_ids, team_aliases
 from courtrank.transforms.games.corrections import require_matches
 from courtrank.transforms.games.settle import identify, settle
-from courtrank.transforms.games.teams import moves_with_codes, with_source_teams
+from courtrank.transforms.games.teams import with_source_teams
+from courtrank.transforms.kinds.brackets import with_brackets
+from courtrank.transforms.kinds.known import Known
+from courtrank.transforms.kinds.registry import KINDS
 from courtrank.transforms.league import League
 from courtrank.transforms.schemas import STORED_LISTING, conform
 from courtrank.transforms.tables.ratings import fingerprint
@@ -25,10 +30,16 @@ class Load(Struct, frozen=True, weakref=True):
     register: Register
     listings: pl.DataFrame  # identified
     games: pl.DataFrame
-    moves: pl.DataFrame
+    settled: dict[str, pl.DataFrame]  # the rows of each other kind of file
+    side_tables: list[SideTable]  # those that differ from what is stored
     history: History
     changed: dict[int, str]  # the seasons to fit again, with their fingerprints
     emptied: list[int]  # those that no longer have a game
+
+    @property
+    def changes_anything(self) -> bool:
+        parts = self.replaced, self.side_tables, self.changed, self.emptied
+        return any(parts) or bool(self.register.touched())
 
 
 def load(
@@ -50,10 +61,16 @@ def load(
     games = settle(listings, league)
     require_matches(listings, league)
     league = with_source_teams(league, standings)
-    moves = moves_with_codes(
-        register.moves(), league, {*games["home"].unique(), *games["away"].unique()}
-    )
-    history = History.of(league, games, moves)
+    ids = {
+        "game_ids": game_ids(listings, games, league),
+        "team_aliases": team_aliases(listings, games, league),
+    }
+    known, settled = Known(league, games, ids), {}
+    for name, kind in KINDS.items():
+        settled[name] = kind.settled(register.typed(kind), known)
+        known.tables[kind.table] = kind.table_rows(settled[name])
+    league = with_brackets(league, known.tables["brackets"])
+    history = History.of(league, games, known.tables["roster_moves"])
     content = pl.struct(pl.exclude("last_import")).hash().sum()
     hashes = games.group_by("season").agg(content).sort("season").iter_rows()
     fingerprints = {
@@ -62,4 +79,7 @@ def load(
     stored = dict(reader.rows("state.fingerprints", league=league.key).rows)
     changed = {year: new for year, new in fingerprints.items() if stored.get(year) != new}
     emptied = [year for year in stored if year not in fingerprints]
-    return Load(scrapes, replaced, register, listings, games, moves, history, changed, emptied)
+    stale = stale_tables(reader, league.key, known.tables)
+    return Load(
+        scrapes, replaced, register, listings, games, settled, stale, history, changed, emptied
+    )

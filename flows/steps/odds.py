@@ -23,7 +23,7 @@ def odds_jobs(
 ) -> list[OddsJob]:
     """For these seasons, and for any whose odds a change has outdated."""
     league, model, runs = history.league, model_named(settings.odds_model), settings.odds_runs
-    if not league.formats:
+    if not (league.formats or league.brackets):
         return []
     with reading(settings, log) as reader:
         outdated = reader.rows("state.seasons_with_outdated_odds", league=league.key).rows

@@ -7,6 +7,7 @@ import polars as pl
 
 from courtrank.flows.runs.log import RunLog
 from courtrank.flows.steps.load import Load
+from courtrank.flows.steps.side_tables import store_table
 from courtrank.transforms.tables.ratings import SeasonFrames, joined_up_to
 from courtrank.warehouse.writer import SEASON_TABLES, Writer
 
@@ -20,8 +21,8 @@ def store(writer: Writer, log: RunLog, load: Load, fits: Iterable[SeasonFrames])
     key, years = load.history.league.key, [*load.changed, *load.emptied]
     append = partial(writer.append, league=key)
     _store_scrapes(writer, key, load)
-    writer.delete("roster_moves", key)
-    append("roster_moves", load.moves.drop("problem"))
+    for side_table in load.side_tables:
+        store_table(writer, key, side_table)
     if years:
         for table in SEASON_TABLES:
             writer.delete(table, key, years)

@@ -20,7 +20,7 @@ def result_lines(games: pl.DataFrame) -> list[str]:
 
 
 def describe_rows(file_name: str, taken: pl.DataFrame, read: int) -> str:
-    what = counted(len(taken), "roster move" if "player" in taken.columns else "game")
+    what = counted(len(taken), "game")
     skipped = counted(read - len(taken), "repeated, void or preseason row")
     left_out = f"; {skipped} left out" * (read > len(taken))
     return f"{file_name}: {what} in {season_ranges(taken['season'].unique())}{left_out}."

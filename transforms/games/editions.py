@@ -18,7 +18,7 @@ from courtrank.transforms.league import League
 from courtrank.transforms.schemas import FILE, LISTING, PROVIDER_IDS, STORED_LISTING, conform
 from courtrank.transforms.wording import counted
 
-GAMES, MOVES = "games", "roster_moves"  # the kinds of import
+GAMES = "games"  # the usual kind of import; transforms/kinds/ has the others
 _FACTS = [name for name in LISTING if name not in ("row", *PROVIDER_IDS)]
 _day, _last_import = pl.col("game_date"), pl.col("last_import")
 
@@ -36,6 +36,11 @@ class Import(msgspec.Struct, frozen=True):
     withdraws: list[int] = []  # the earlier editions that it takes back
     reading: str | None = None  # the checksum of its rows, which format 1 did not archive
     forgotten_days: list[date] = []  # format 1 marked forgotten seasons this way
+
+    @property
+    def source(self) -> tuple[object, ...]:
+        """The same for a file that has come again. One file may hold several names' forecasts."""
+        return self.file_key, self.sha256, self.kind, self.options.get("name")
 
 
 def is_in_edition(number: int) -> pl.Expr:

@@ -3,10 +3,11 @@
 import polars as pl
 from msgspec.structs import replace
 
-from courtrank.transforms.games.editions import GAMES, MOVES, Import, is_in_edition, with_edition
+from courtrank.transforms.games.editions import GAMES, Import, is_in_edition, with_edition
 from courtrank.transforms.games.identity import KEY, PAIR, SCORES, is_played
 from courtrank.transforms.games.seasons import with_local_dates
 from courtrank.transforms.games.settle import identify
+from courtrank.transforms.kinds.roster_moves import KIND as MOVES
 from courtrank.transforms.league import League
 from courtrank.transforms.schemas import LISTING, STORED_LISTING, conform
 
@@ -34,7 +35,7 @@ def numbered(
     # Without the archive, the moves can only have come from an import that gave no game.
     idle = [entry for entry in entries if not entry.file_key and entry.import_id not in keys]
     entries = [
-        replace(e, kind=MOVES, seasons=moves["season"].unique().to_list())
+        replace(e, kind=MOVES.name, seasons=moves["season"].unique().to_list())
         if e in idle[-1:]
         else replace(e, file_key=keys.get(e.import_id, e.file_key))
         for e in entries

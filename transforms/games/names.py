@@ -49,7 +49,7 @@ class TeamIndex:
         return f" Did you mean {' or '.join(near)}?" if near else ""
 
 
-class _ForgivingIndex(TeamIndex):
+class ForgivingIndex(TeamIndex):
     """For a full list of teams, where a name that is not known cannot be some other team.
 
     A name that no tier has is tried without its spacing and punctuation, and as any of a team's
@@ -80,7 +80,7 @@ def team_index(league: League, season: int, *, with_former_names: bool = True) -
         return TeamIndex(codes, names)
     shortened = [(spelling, team.code) for team in teams for spelling in short_names(team.name)]
     other_eras = _other_eras(league, season, with_former_names)
-    return _ForgivingIndex(teams, codes, names, shortened, other_eras)
+    return ForgivingIndex(teams, codes, names, shortened, other_eras)
 
 
 def _other_eras(league: League, season: int, with_former_names: bool) -> list[tuple[str, str]]:

@@ -44,7 +44,7 @@ def settle(identified: pl.DataFrame, league: League) -> pl.DataFrame:
     if league.allows_draws is False:  # in basketball, a side with no points forfeited
         is_forfeit = (pl.min_horizontal("home_score", "away_score") == 0).fill_null(False)
         games = games.with_columns(has_margin=pl.col("has_margin") & ~is_forfeit)
-    games = games.with_columns(game_id=_game_id(league)).sort(KEY)
+    games = games.with_columns(game_id=game_id(league)).sort(KEY)
     return conform(games, GAMES).with_columns(games["source"], games["last_import"])
 
 
@@ -99,7 +99,8 @@ def _refuse_oversized_seasons(games: pl.DataFrame) -> None:
             )
 
 
-def _game_id(league: League) -> pl.Expr:
+def game_id(league: League) -> pl.Expr:
+    """For identified rows."""
     teams = (pl.col(s).str.replace_many(["%", "/"], ["%25", "%2F"]) for s in ("first", "second"))
     repeat = pl.when(pl.col("occurrence") > 1).then("occurrence")
     parts = pl.lit(league.key), _day.cast(pl.String), *teams, repeat

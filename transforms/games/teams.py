@@ -1,13 +1,12 @@
 """Give every team one code a season, whatever each source or file calls it."""
 
-from collections.abc import Iterable
 from functools import cache
 
 import polars as pl
 from msgspec.structs import replace
 
 from courtrank.transforms.games.identity import is_imported
-from courtrank.transforms.games.names import TeamIndex, fold, team_index
+from courtrank.transforms.games.names import fold, team_index
 from courtrank.transforms.league import League, Team
 from courtrank.transforms.schemas import VOID_NOTE
 
@@ -17,6 +16,7 @@ SIDES = ("home", "away")
 def with_teams(listings: pl.DataFrame, league: League, standings: pl.DataFrame) -> pl.DataFrame:
     """Turn names into codes. A file's row that names no team, or one twice, gets a `problem`."""
     completed = with_source_teams(league, standings)
+    listings = listings.with_columns(home_typed="home", away_typed="away")
     scraped = _without_void_games(listings.filter(~is_imported), league)
     filed = _without_void_games(listings.filter(is_imported), completed)
     if league.lists_all_teams:
@@ -80,22 +80,6 @@ def _with_one_spelling(rows: pl.DataFrame, league: League) -> pl.DataFrame:
     chosen |= {fold(team.code): team.code for team in league.teams}
     changed = {name: chosen[fold(name)] for *_, name, _ in ranked if name != chosen[fold(name)]}
     return rows.with_columns(pl.col(*SIDES).replace(changed)).drop("first_edition")
-
-
-def moves_with_codes(moves: pl.DataFrame, league: League, known: Iterable[str]) -> pl.DataFrame:
-    """Name both ends of a move by the code that the franchise has in the move's season."""
-    aliases = ((s, team.code) for team in league.teams for s in (team.name, *team.aliases))
-    as_typed = TeamIndex(((name, name) for name in known), aliases)
-    index = cache(lambda year: team_index(league, year) if league.lists_all_teams else as_typed)
-    rows = []
-    for year, player, *ends, value in moves.iter_rows():
-        unknown = next((typed for typed in ends if typed and not index(year).find(typed)), None)
-        problem = unknown and (
-            f"{player}: no team {unknown!r} is known in {year}.{index(year).hint(unknown)}"
-        )
-        codes = (typed and (index(year).find(typed) or typed) for typed in ends)
-        rows.append((year, player, *codes, value, problem))
-    return pl.DataFrame(rows, {**moves.schema, "problem": pl.String}, orient="row")
 
 
 def with_source_teams(league: League, standings: pl.DataFrame) -> League:

@@ -67,6 +67,7 @@ def fingerprint(inputs: Inputs, league: League, games_hash: int) -> str:
     """Changes whenever `fit_models` could, so an unchanged season need not be fitted."""
     contexts = [context_hashes(model, inputs, league) for model in MODELS.values()]
     rules = [league.formats, league.full_schedule_share, league.calendar(inputs.season.year)]
+    rules += [entry for entry in league.brackets if entry.season == inputs.season.year]
     facts = [REVISION, games_hash, contexts, rules, inputs.season.teams]
     return digest(msgspec.json.encode(facts, order="sorted")).hex()
 

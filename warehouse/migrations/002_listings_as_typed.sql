@@ -11,8 +11,6 @@ ALTER TABLE store.listings ADD home_name TEXT;
 ALTER TABLE store.listings ADD away_name TEXT;
 ALTER TABLE store.listings ADD has_host BOOLEAN;
 
-CREATE TABLE store.move_listings AS SELECT NULL::INTEGER AS import_number, * FROM roster_moves;
-
 ALTER TABLE imports ADD number INTEGER;
 ALTER TABLE imports ADD kind TEXT;
 ALTER TABLE imports ADD seasons INTEGER[];

@@ -4,3 +4,12 @@ ALTER TABLE store.listings ADD provider TEXT;
 ALTER TABLE store.listings ADD provider_id TEXT;
 ALTER TABLE store.listings ADD home_id TEXT;
 ALTER TABLE store.listings ADD away_id TEXT;
+
+CREATE TABLE game_ids (
+    league TEXT NOT NULL, season INTEGER NOT NULL, game_id TEXT NOT NULL, provider TEXT NOT NULL,
+    provider_id TEXT NOT NULL
+);
+
+CREATE TABLE team_aliases (
+    league TEXT NOT NULL, season INTEGER NOT NULL, alias TEXT NOT NULL, team TEXT NOT NULL
+);

@@ -117,7 +117,8 @@ HAVING was IS DISTINCT FROM became
 ORDER BY game_id;
 
 -- name: imports
-SELECT import_id, league, file_name, kind, seasons, options, imported_at, file_key, sha256
+SELECT import_id, league, file_name, kind, seasons, options, imported_at, file_key, sha256,
+    options ->> 'name' AS name
 FROM imports
 WHERE league = coalesce($league, league)
 ORDER BY imported_at, number;
@@ -126,6 +127,7 @@ ORDER BY imported_at, number;
 SELECT season, sum(is_game)::INT
 FROM (
     SELECT league, season, 1 AS is_game FROM games
+    UNION ALL SELECT league, unnest(seasons), 0 FROM imports WHERE kind <> 'games'
     UNION ALL SELECT league, season, 0 FROM roster_moves
     UNION ALL SELECT league, season, 0 FROM checks
     UNION ALL SELECT league, season, 0 FROM store.snapshots

@@ -12,9 +12,6 @@ WHERE league = $league AND season = $season AND source <> 'file';
 -- name: season_games
 SELECT * EXCLUDE (league, starts_at) FROM games WHERE league = $league AND season = $season;
 
--- name: move_listings
-SELECT * EXCLUDE (league) FROM store.move_listings WHERE league = $league;
-
 -- name: games
 SELECT * EXCLUDE (league, starts_at) FROM games WHERE league = $league;
 
@@ -23,6 +20,9 @@ SELECT * EXCLUDE (league) FROM source_standings WHERE league = $league ORDER BY 
 
 -- name: roster_moves
 SELECT * EXCLUDE (league) FROM roster_moves WHERE league = $league;
+
+-- name: brackets
+SELECT * EXCLUDE (league) FROM brackets WHERE league = $league;
 
 -- name: fingerprints
 SELECT season, fingerprint FROM store.season_states WHERE league = $league;

@@ -9,8 +9,6 @@ DELETE FROM {table} WHERE league = ? AND list_contains(?, season);
 
 -- name: delete_files
 DELETE FROM store.listings WHERE league = $league AND source = 'file';
-DELETE FROM store.move_listings WHERE league = $league;
-DELETE FROM imports WHERE league = $league;
 
 -- name: add_imports
 INSERT INTO imports BY NAME

@@ -10,7 +10,7 @@ HEADER = "season;player;from_team;to_team;value"
 
 
 def read(*lines, **options):
-    return read_roster_moves("\n".join(lines).encode(), "moves.csv", ReadOptions(**options))
+    return read_roster_moves("\n".join(lines).encode(), "moves.csv", ReadOptions(**options)).rows
 
 
 def test_arrivals_departures_and_clutter():
@@ -68,5 +68,5 @@ def test_a_missing_column_names_the_flag():
 
 def test_the_real_file_matches_a_plain_reading():
     name = "nba_roster_moves_2017.csv"
-    moves = read_roster_moves(shared(f"data/{name}").read_bytes(), name, ReadOptions())
+    moves = read_roster_moves(shared(f"data/{name}").read_bytes(), name, ReadOptions()).rows
     assert moves.rows() == shared_csv(name).rows()

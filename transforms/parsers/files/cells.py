@@ -5,7 +5,7 @@ import re
 import polars as pl
 
 from courtrank.transforms.errors import InputError
-from courtrank.transforms.parsers.files import values
+from courtrank.transforms.parsers.files import dates, values
 from courtrank.transforms.parsers.files.layouts import HOME, NAMES, TEAM, WINNER, layout_of
 from courtrank.transforms.parsers.files.problems import parse
 from courtrank.transforms.parsers.files.table import Positions, Section
@@ -71,13 +71,11 @@ def _with_whole_dates(rows: pl.DataFrame, columns: Columns, header: Keys) -> pl.
             "its day numbers count from a date that it does not give. Add a DayZero column with "
             "each season's day 0 (March Mania has it in its file of seasons), or a date column."
         )
-    titles = f"{header['date']} {header.get('time')}"
-    zone = re.search(r"utc|gmt|(?<=date|time|tart)e[sd]?t\b", titles)
     return rows.with_columns(
         pl.col("date").str.strip_chars(),
         # A time with a date of its own need not be on the day that the date column gives.
         pl.col("time").str.replace(r".*(19[1-9]|20\d)\d.*", ""),
-        zone=pl.lit(zone[0] if zone else ""),
+        zone=dates.zone_named(f"{header['date']} {header.get('time')}"),
         days_on=columns.get("daynum", pl.lit("?")) if header["date"] == "dayzero" else pl.lit("0"),
     )
 

@@ -118,6 +118,12 @@ def _refuse_half_converted(days: dict[str, date | Parts | None], typed: dict[str
         )
 
 
+def zone_named(header_keys: str) -> pl.Expr:
+    """The `zone` that the headers of a date and a time name, if any."""
+    zone = re.search(r"utc|gmt|(?<=date|time|tart)e[sd]?t\b", header_keys)
+    return pl.lit(zone[0] if zone else "")
+
+
 def with_times(rows: pl.DataFrame, time_zone: str | None) -> pl.DataFrame:
     """`local_time` as typed, and `starts_at` where the cell, its header or the user gave a zone."""
     # Databases and spreadsheets stamp midnight on a plain date. The flag says that a zone is meant.

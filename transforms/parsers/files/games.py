@@ -1,14 +1,12 @@
 """A user's file or frame of games, as a LISTING."""
 
-from typing import NamedTuple
-
 import polars as pl
 
 from courtrank.transforms.errors import InputError
 from courtrank.transforms.parsers.files import cells, dates, layouts, results, team_rows, values
 from courtrank.transforms.parsers.files.options import ReadOptions
 from courtrank.transforms.parsers.files.problems import flag, parse, refuse_bad_rows
-from courtrank.transforms.parsers.files.table import Section, naming, read_sections
+from courtrank.transforms.parsers.files.table import Reading, Section, naming, read_sections
 from courtrank.transforms.schemas import (
     BBREF,
     BBREF_GAME_ID,
@@ -41,11 +39,6 @@ _ID_TO = {1: 10, 2: 20, 3: 15, 4: 22, 5: 20, 6: 12}
 
 _first, _second, _day = pl.col("first"), pl.col("second"), pl.col("day")
 _scores = pl.col("score", "first_score", "second_score")
-
-
-class Reading(NamedTuple):
-    rows: pl.DataFrame  # a LISTING
-    summary: str  # how the columns were read, and what was left out
 
 
 def read_games(content: bytes | pl.DataFrame, name: str, options: ReadOptions) -> Reading:

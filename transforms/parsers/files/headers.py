@@ -38,7 +38,8 @@ class Vocabulary:
                 self.known |= {key(theirs) or theirs: (name, -1), f"={theirs}": (name, -2)}
 
     def lookup(self, header: str) -> tuple[str, int] | None:
-        spellings = (f"={header}", key(header) or header, key(_DECORATION.sub("", header)))
+        spellings = [f"={header}", key(header) or header, key(_DECORATION.sub("", header))]
+        spellings += [key(header.replace("%", "pct"))] if "%" in header else []
         return next(filter(None, map(self.known.get, spellings)), None)
 
     def is_header(self, text: str) -> bool:

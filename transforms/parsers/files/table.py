@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import polars as pl
 from bs4 import UnicodeDammit
@@ -23,6 +24,11 @@ _MOST_HEADERS = 200
 Lacks = Callable[[Matches], list[str]]  # the names that a header still needs
 Content = bytes | pl.DataFrame
 Positions = dict[str, int]  # the column for each of our names
+
+
+class Reading(NamedTuple):
+    rows: pl.DataFrame
+    summary: str  # how the columns were read, and what was left out
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,154 @@
+"""Files of other kinds than games, from their text to the rows that count."""
+
+import re
+from datetime import date, timedelta
+
+import polars as pl
+import pytest
+
+from courtrank.config.league_files import load_league
+from courtrank.transforms.errors import InputError
+from courtrank.transforms.kinds.known import Known
+from courtrank.transforms.kinds.outcome import describe_import
+from courtrank.transforms.kinds.registry import KINDS
+from courtrank.transforms.league import League
+from courtrank.transforms.parsers.files.options import ReadOptions
+from courtrank.transforms.schemas import GAMES, conform
+from testbed.shared import real_games, shared
+
+OPENING = date(2024, 1, 13)
+DAYS = [OPENING + timedelta(2 * n) for n in range(30)]
+# The Owls are at home every other day, and win and lose in turn.
+SEASON = conform(
+    pl.DataFrame(
+        {
+            "game_id": [f"g{n}" for n in range(30)],
+            "game_date": DAYS,
+            "home_score": [20, 10] * 15,
+        }
+    ).with_columns(season=2024, home=pl.lit("Owls"), away=pl.lit("Foxes"), away_score=15),
+    GAMES,
+)
+OFFICE = Known(League("office"), SEASON)
+
+
+def imported(name, *texts, known=OFFICE, force=False, **options):
+    """The table after importing each text, and what the last import said."""
+    kind, how = KINDS[name], ReadOptions(name="line", **options)
+    readings = [kind.read(t.encode() if isinstance(t, str) else t, "f.csv", how) for t in texts]
+    parts = (r.rows.with_columns(import_number=n) for n, r in enumerate(readings, 1))
+    settled = kind.settled(conform(pl.concat(parts), kind.stored), known)
+    said = describe_import(kind, settled, len(texts), "f.csv", force=force)
+    return kind.table_rows(settled), "\n".join([readings[-1].summary, *said])
+
+
+def forecasts(*texts, **options):
+    return imported("forecasts", *texts, **options)[0].drop("season", "name").rows()
+
+
+@pytest.mark.parametrize(
+    ("header", "cells", "expected"),
+    [
+        ("home_win_probability", "0.75", (0.75, None, None)),
+        ("Home Win %", "75", (0.75, None, None)),
+        ("Home Win Prob", "75 %", (0.75, None, None)),
+        ("p_home", '"0,75"', (0.75, None, None)),
+        ("home_margin,total_points", "3.5,210", (None, 3.5, 210)),
+        ("Spread,O/U", "−3½,210", (None, 3.5, 210)),
+        ("Home Line,Total", "+2,NA", (None, -2, None)),
+        ("spread", "PK", (None, 0, None)),
+    ],
+)
+def test_forecasts_as_people_write_them(header, cells, expected):
+    assert forecasts(f"date,home,away,{header}\n13 Jan 2024,owls,Foxes,{cells}") == [
+        ("g0", *expected)
+    ]
+
+
+def test_a_forecast_is_turned_to_our_home_side_and_dated_in_the_leagues_zone():
+    text = "date,home,away,home_win_probability,home_margin,total_points\n"
+    text += "2024-01-14T00:30Z,Foxes,Owls,0.25,-4,30"
+    assert forecasts(text) == [("g0", 0.75, 4, 30)]
+
+
+def test_a_later_import_replaces_only_its_own_games_and_says_what_it_left_out():
+    header = "date,home,away,home_margin\n"
+    later = "2024-01-15,Owls,Foxes,5\n2024-01-16,Owls,Foxes,6\n2025-01-16,Owls,Foxes,7"
+    table, said = imported(
+        "forecasts", f"{header}2024-01-13,Owls,Foxes,1\n2024-01-15,Owls,Foxes,2", header + later
+    )
+    assert table.select("game_id", "home_margin").rows() == [("g0", 1), ("g1", 5)]
+    assert "1 row for matching no game:\n  - row 3: Foxes at Owls on 2024-01-16" in said
+    assert "1 row outside the dates" in said
+    assert "replaces 1 forecast" in said
+
+
+def season_of(header, *values, shift=0):
+    rows = (
+        f"{day + timedelta(shift)},Owls,Foxes,{values[n % len(values)]}"
+        for n, day in enumerate(DAYS)
+    )
+    return "\n".join([f"date,home,away,{header}", *rows])
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (season_of("home_margin", -3, 3), "--column home_spread=HEADER"),
+        (season_of("spread", 3, -3), "--column home_margin=HEADER"),
+        (season_of("spread", *range(1, 16)), "the favourite's"),
+        (season_of("home_win_probability", 0.3, 0.7), "the visitors' chances"),
+        (season_of("home_win_probability", 1.5, 2.4), "neither from 0 to 1"),
+        (season_of("home_win_probability", 0.6, 0.4, 55), "row 4: the chance"),
+        (season_of("home_margin", 3, -3, shift=1), "no game matches 29 of its 30 rows"),
+        (season_of("margin", 5, -5), "the result itself"),
+        (season_of("margin,spread", "3,-3"), "could both be"),
+        (season_of("home_margin", "soon"), "'soon' is not a number"),
+        (season_of("total", 30) + "\n2024-01-13,Foxes,Owls,31", "two different forecasts"),
+        (season_of("elo", 0.5), "--column home_win_probability=HEADER"),
+    ],
+    ids=lambda value: value[-25:],
+)
+def test_forecasts_that_cannot_be_meant_are_refused(text, message):
+    with pytest.raises(InputError, match=re.escape(message)):
+        forecasts(text)
+
+
+def test_real_lines_and_published_forecasts_join_the_real_games():
+    known = Known(load_league("nba"), real_games().filter(pl.col("season") >= 2000))
+    lines = shared("data/nba_lines.csv").read_bytes()
+    table, said = imported("forecasts", lines, known=known)
+    assert len(table) == lines.count(b"\n") - 2
+    assert "MIA at ATL on 2007-12-19" in said  # protested, and finished in March
+    assert table.join(known.games, "game_id", maintain_order="left").select(
+        "home", "away", "home_margin", "total_points"
+    ).row(0) == ("SAS", "POR", 13, 189.5)
+    published = shared("data/nba_published_forecasts.csv").read_bytes()
+    table, _ = imported(
+        "forecasts", published, known=known, columns={"home_win_probability": "raptor"}
+    )
+    assert len(table) == 6261
+
+
+def test_a_bracket_needs_only_seeds_and_teams():
+    text = "The winter cup\n\nTeam;Seed\nfoxes;#1\nOwls;2nd\n\nDrawn by lot"
+    assert imported("bracket", text, season=2024)[0].rows() == [
+        (2024, None, 1, "Foxes", None),
+        (2024, None, 2, "Owls", None),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("rows", "message"),
+    [
+        ("2024,East,1,Owls,1\n2024,East,2,owls,1", "Owls is in 2024's bracket twice"),
+        ("2024,East,1,Owls,1\n2024,East,2,Foxs,1", "Did you mean Foxes?"),
+        ("2024,East,1,Owls,1\n2024,East,,Foxes,1", "row 3: the seed is missing"),
+        ("2024,East,1,Owls,1\n2024,,2,Foxes,1", "row 3: the region is missing"),
+        ("2024,East,1,Owls,1\n2024,east,2,Foxes,2", "East already has another semifinal"),
+        ("2024,East,0,Owls,1", "'0' is not a whole number"),
+    ],
+)
+def test_a_faulty_bracket_is_refused(rows, message):
+    with pytest.raises(InputError, match=re.escape(message)):
+        imported("bracket", f"season,region,seed,team,semifinal\n{rows}")

@@ -1,0 +1,1 @@
+"""Files of other kinds than games: what each holds, and how it is settled against the games."""

@@ -1,0 +1,107 @@
+"""A user's file of someone else's forecasts, such as a betting line."""
+
+import polars as pl
+
+from courtrank.transforms.errors import InputError
+from courtrank.transforms.parsers.files import dates, layouts
+from courtrank.transforms.parsers.files.figures import number_reader
+from courtrank.transforms.parsers.files.headers import compounds
+from courtrank.transforms.parsers.files.named_rows import (
+    is_filled,
+    needing,
+    read_named_rows,
+    require_rows,
+    with_day,
+)
+from courtrank.transforms.parsers.files.options import ReadOptions
+from courtrank.transforms.parsers.files.problems import flag, parse, refuse_bad_rows
+from courtrank.transforms.parsers.files.table import Reading, naming
+from courtrank.transforms.schemas import LISTING, conform
+
+FIGURES = dict.fromkeys(("home_win_probability", "home_margin", "total_points"), pl.Float64())
+TYPED_FORECASTS = pl.Schema(
+    {
+        **{n: LISTING[n] for n in ("row", "game_date", "local_time", "starts_at", "home", "away")},
+        "name": pl.String(),
+        **FIGURES,
+    }
+)
+_CHANCE, _SPREAD = "probability prob chance p pct percent", "spread line handicap pointspread"
+NAMES = {
+    **{name: layouts.NAMES[name] for name in ("date", "time", "home", "away")},
+    "home_win_probability": (
+        compounds("homewin home", _CHANCE) + " homewp",
+        compounds("win", _CHANCE) + " probability prob",
+    ),
+    "home_margin": (compounds("predicted expected projected pred", "margin homemargin"), "margin"),
+    "home_spread": (compounds("home", _SPREAD), f"{_SPREAD} closingspread closingline"),
+    "total_points": (
+        compounds("predicted expected projected pred closing", "total") + " overunder ou totalline",
+        "total",
+    ),
+}
+_TYPED = [*FIGURES, "home_spread"]
+_LEAST_PERCENT = 10  # a column whose median is between 1 and this holds decimal odds
+
+_chance = pl.col("home_win_probability")
+
+
+def read_forecasts(content: bytes, name: str, options: ReadOptions) -> Reading:
+    with naming(name):
+        named = read_named_rows(
+            content, options, NAMES, needing(["date"], ["home"], ["away"], _TYPED)
+        )
+        labels = _without_rival_margin(named.labels, options)
+        figures = [column for column in _TYPED if column in labels]
+        rows = with_day(named.rows, options.date_order)
+        has_figure = pl.any_horizontal(is_filled(*figures))
+        is_game = pl.col("is_dated") | pl.all_horizontal(is_filled("home", "away"))
+        rows = require_rows(rows.filter(is_game, has_figure), "forecasts")
+        rows = flag(rows, ~pl.all_horizontal(is_filled("home", "away")), "a team is missing")
+        rows, is_in_percent = _with_chances(rows)
+        margin = "home_spread" if "home_spread" in labels else "home_margin"
+        rows = _with_number(_with_number(rows, "total_points"), margin)
+        rows = flag(rows, pl.col("total_points") <= 0, "the total is not above 0")
+        refuse_bad_rows(rows)
+        rows = dates.with_times(rows, options.time_zone).with_columns(
+            game_date="day", name=pl.lit(options.name, pl.String)
+        )
+        notes = [named._replace(labels=labels).summary]
+        notes += ["Took the chances as percentages."] * is_in_percent
+        if "home_spread" in labels:
+            rows = rows.with_columns(home_margin=0 - pl.col("home_spread"))
+            notes.append("Took a spread of -3 as the home team being favoured by 3.")
+        return Reading(conform(rows, TYPED_FORECASTS), " ".join(notes))
+
+
+def _without_rival_margin(labels: dict[str, str], options: ReadOptions) -> dict[str, str]:
+    """Beside a spread, a column called margin may be the game's result."""
+    rivals = {"home_margin", "home_spread"}
+    if not rivals <= labels.keys():
+        return labels
+    if len(unchosen := rivals - options.columns.keys()) != 1:
+        raise InputError(
+            f"{labels['home_margin']} and {labels['home_spread']} could both be the forecast "
+            "margin. Pass --column home_margin= or --column home_spread= to ignore one."
+        )
+    return {name: label for name, label in labels.items() if name not in unchosen}
+
+
+def _with_number(rows: pl.DataFrame, column: str) -> pl.DataFrame:
+    """Bookmakers write 3½, and PK for a game with no favourite."""
+    text = pl.col(column).str.replace(r"(?i)^(pk|pick(\W?em)?|even|ev)$", "0")
+    rows = rows.with_columns(text.str.replace(r" ?(½| 1/2)$", ".5"))
+    read = number_reader(column.replace("_", " "), rows[column].unique())
+    return parse(rows, read, column, **{column: pl.Float64})
+
+
+def _with_chances(rows: pl.DataFrame) -> tuple[pl.DataFrame, bool]:
+    """One scale holds for all numbers that have no percent sign."""
+    rows = rows.with_columns(_chance.str.replace(" ?%$", ""), is_marked=_chance.str.ends_with("%"))
+    rows = _with_number(rows, "home_win_probability")
+    bare = rows.filter(~pl.col("is_marked")).select(_chance.median()).item() or 0
+    rows = rows.with_columns(
+        _chance / pl.when(pl.col("is_marked") | (bare >= _LEAST_PERCENT)).then(100).otherwise(1)
+    )
+    cause = "the chance is neither from 0 to 1 nor, like most of its column, a percentage"
+    return flag(rows, ~_chance.is_between(0, 1), cause), bare >= _LEAST_PERCENT

@@ -1,0 +1,55 @@
+"""A file's rows as text under our column names, for the kinds of file that have one layout."""
+
+from collections.abc import Collection
+from typing import NamedTuple
+
+import polars as pl
+
+from courtrank.transforms.errors import InputError
+from courtrank.transforms.parsers.files import dates, values
+from courtrank.transforms.parsers.files.headers import Names
+from courtrank.transforms.parsers.files.options import ReadOptions
+from courtrank.transforms.parsers.files.table import Lacks, read_sections
+
+
+class NamedRows(NamedTuple):
+    rows: pl.DataFrame  # each of our names, "" where blank or absent, with `row` and `problem`
+    labels: dict[str, str]  # the header that each name was read from
+
+    @property
+    def summary(self) -> str:
+        return f"Read {', '.join(f'{name} from {label}' for name, label in self.labels.items())}."
+
+
+def needing(*groups: Collection[str]) -> Lacks:
+    """A header must have one name of each group."""
+    return lambda matches: [next(iter(g)) for g in groups if matches.keys().isdisjoint(g)]
+
+
+def read_named_rows(content: bytes, options: ReadOptions, names: Names, lacks: Lacks) -> NamedRows:
+    sections, parts = read_sections(content, options, names, lacks), []
+    for section in sections:
+        positions = {name: section.position(name) for name in names if name in section.matches}
+        rows = section.framed(positions, [], [])
+        is_header = pl.all_horizontal(pl.col(n) == section.header[p] for n, p in positions.items())
+        titles = " ".join(section.keys[positions[n]] for n in ("date", "time") if n in positions)
+        absent = {name: pl.lit("") for name in names if name not in positions}
+        parts.append(rows.filter(~is_header).with_columns(**absent, zone=dates.zone_named(titles)))
+    top = sections[0]
+    labels = {name: top.label(top.position(name)) for name in names if name in top.matches}
+    return NamedRows(pl.concat(parts, how="diagonal"), labels)
+
+
+def is_filled(*names: str) -> pl.Expr:
+    return ~pl.col(*names).str.contains(values.BLANK)
+
+
+def with_day(rows: pl.DataFrame, order: str | None) -> pl.DataFrame:
+    """`day` and `is_dated`, from the column `date`."""
+    return dates.with_days(rows.with_columns(days_on=pl.lit("0")), order)
+
+
+def require_rows(rows: pl.DataFrame, what: str) -> pl.DataFrame:
+    if rows.is_empty():
+        raise InputError(f"it has a header but no {what}. Check that this is the right file.")
+    return rows
