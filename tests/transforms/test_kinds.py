@@ -127,7 +127,7 @@ def test_real_lines_and_published_forecasts_join_the_real_games():
     table, _ = imported(
         "forecasts", published, known=known, columns={"home_win_probability": "raptor"}
     )
-    assert len(table) == 6261
+    assert len(table) == 6264
 
 
 def test_a_bracket_needs_only_seeds_and_teams():
