@@ -114,6 +114,7 @@ def _check_codes(league: League, own: League, seasons: Table, file: Path) -> Non
     for index, entry in enumerate(own.formats):
         uses[f"formats[{index}].team_games"] = entry.team_games or ()
         uses[f"formats[{index}].ranked_last"] = entry.ranked_last or ()
+        uses[f"formats[{index}].ties"] = [code for tie in entry.ties for code in tie.order]
     known = {team.code for team in league.teams}
     for place, codes in uses.items() if league.lists_all_teams else ():
         if unknown := sorted(set(codes) - known):

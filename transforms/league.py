@@ -5,6 +5,8 @@ from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct
 
+from courtrank.transforms.simulation.graph import Graph
+from courtrank.transforms.simulation.layout import Group, UnfitRules, lay_out
 from courtrank.transforms.simulation.rules import Format, rules_on
 
 Stage = Literal["regular", "play_in", "playoff", "cup_final"]
@@ -128,7 +130,18 @@ class League(Struct, frozen=True, forbid_unknown_fields=True):
     def series_patterns(self, season: int) -> list[str]:
         """By playoff round: each game's venue, H or A, for the side with home court."""
         rules = rules_on(self.formats, season, self.last_day(season))
-        return [playoff_round.pattern for playoff_round in rules.rounds] if rules else []
+        return [max(each.patterns, key=len) for each in rules.rounds] if rules else []
+
+    def postseason(self, season: int) -> Graph | None:
+        """The shape of a season's matches, whoever plays them; None where the rules give none."""
+        rules = rules_on(self.formats, season, self.last_day(season))
+        if rules is None or not rules.rounds:
+            return None
+        names = {getattr(team, rules.seed_by, "") or "" for team in self.teams_in(season).values()}
+        try:
+            return lay_out(rules, [Group(name, range(1, 129)) for name in sorted(names) or [""]])
+        except UnfitRules:
+            return None
 
     def season_on(self, day: date) -> int:
         return day.year if day <= self.last_day(day.year) else day.year + 1

@@ -111,8 +111,8 @@ def _unfinished_part(reader: Reader, league: League, latest: LatestSeason) -> st
             is_short = median_high(lacks or [0]) > 0
         if is_short:
             return "with regular-season games to play"
-    if rules.rounds:
-        rounds, needed = len(rules.rounds), len(rules.rounds[-1].pattern) // 2 + 1
+    if graph := league.postseason(latest.season):
+        rounds, needed = graph.fewest_series[graph.final.winner], graph.final.wins_needed
         paths = reader.rows("health.playoff_paths", **key).rows
         if not any(series >= rounds and wins >= needed for series, wins in paths):
             return "with no champion"

@@ -5,7 +5,7 @@ import polars as pl
 from courtrank.transforms.games.identity import is_played
 from courtrank.transforms.league import League
 
-_BEST_OF_SEVEN = "HHAAHAH"
+_BEST_OF_SEVEN_WINS = 4
 _day, _stage = pl.col("game_date"), pl.col("stage")
 _note = pl.col("note").fill_null("")
 
@@ -87,7 +87,8 @@ def _without_needless_fixtures(games: pl.DataFrame, league: League) -> pl.DataFr
             results.filter(pl.any_horizontal(pl.col("first", "second") == team)).n_unique(series)
             for team in pair
         )
-        pattern = next(iter(league.series_patterns(season)[rounds - 1 :]), _BEST_OF_SEVEN)
-        if len(pattern) // 2 + 1 in results.filter(is_pair).group_by(winner).len()["len"]:
+        graph = league.postseason(season)
+        needed = (graph and graph.most_wins_needed(rounds)) or _BEST_OF_SEVEN_WINS
+        if needed in results.filter(is_pair).group_by(winner).len()["len"]:
             games = games.filter(~(is_fixture & is_pair & (pl.col("season") == season)))
     return games

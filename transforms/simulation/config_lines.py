@@ -34,9 +34,9 @@ def team_lines(year: int, rules: Rules, new: Sequence[Team], gone: Sequence[Team
         if moved:
             keys["franchise"] = moved.lineage
         before = moved or team
-        if rules.by_conference or before.conference:
+        if rules.seed_by == "conference" or before.conference:
             keys["conference"] = team.conference or before.conference or "?"
-        if rules.protected_seeds or before.division:
+        if rules.needs_divisions or before.division:
             keys["division"] = team.division or before.division or "?"
         entries.append(keys)
     entries += [{"code": team.code, "last_season": year - 1} for team in gone if not moved]

@@ -8,15 +8,16 @@ import numpy as np
 from courtrank.transforms.arrays import Ints, day_date
 from courtrank.transforms.league import League
 from courtrank.transforms.season import REGULAR, Season, digest
-from courtrank.transforms.simulation.bracket import gather_series, lay_out
 from courtrank.transforms.simulation.config_lines import addition, length_lines, team_lines
 from courtrank.transforms.simulation.field import MOST_SEEDED, Field, rule_spans
-from courtrank.transforms.simulation.real_seeding import by_record, reconcile
+from courtrank.transforms.simulation.layout import UnfitRules
+from courtrank.transforms.simulation.real_seeding import by_record, pin_seeds
+from courtrank.transforms.simulation.replay import gather_games
 from courtrank.transforms.simulation.rules import rules_on
 from courtrank.transforms.simulation.schedule import games_listed, games_missing, listed_games
 
 # Raise it when the same inputs would give other odds.
-REVISION = 1
+REVISION = 2
 
 
 def field_on(season: Season, league: League, day: int) -> Field | None:
@@ -109,7 +110,6 @@ def _changed_teams(field: Field, league: League, day: int) -> str | None:
 
 
 def _unfit_teams(field: Field, league: League) -> str | None:
-    rules, conferences = field.rules, field.conferences
     if field.unaligned:
         return (
             f"No conference or division is known for {', '.join(field.unaligned[:5])}, so the "
@@ -118,14 +118,10 @@ def _unfit_teams(field: Field, league: League) -> str | None:
         )
     if not 2 <= len(field) <= MOST_SEEDED:
         return f"Odds need a league of 2 to {MOST_SEEDED} teams, and this one has {len(field):,}."
-    places, uneven = divmod(2 ** len(rules.rounds), len(conferences))
-    needed = max([places, *(game.seeds[1] for game in rules.play_in)])
-    if uneven or min(map(len, conferences)) < needed:
-        sizes = " and ".join(str(len(teams)) for teams in conferences)
-        return (
-            f"{sizes} teams cannot fill a bracket of {len(rules.rounds)} rounds and its play-in. "
-            "Check `teams` and [[formats]] in the league's config."
-        )
+    try:
+        _ = field.graph
+    except UnfitRules as error:
+        return f"{error} Check `teams` and [[formats]] in {league.user_file} in the data folder."
     return None
 
 
@@ -155,11 +151,10 @@ def _unfit_schedule(field: Field, league: League, day: int) -> str | None:
 
 
 def _broken_bracket(field: Field, day: int) -> str | None:
-    real = gather_series(field, day, {})
-    if not real:
+    if not gather_games(field, day, {}):
         return None
     table = field.table(np.array([day]))
-    if reconcile(field, lay_out(field), table, by_record(field, table), real) is not None:
+    if pin_seeds(field, table, day, by_record(field, table)) is not None:
         return None
     return (
         f"The postseason results through {day_date(day)} do not fit the bracket: a game is "

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import groupby, pairwise
+from itertools import combinations, groupby, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -10,7 +10,9 @@ from numpy.typing import NDArray
 
 from courtrank.transforms.arrays import Bools, Floats, Ints, day_number
 from courtrank.transforms.league import League
-from courtrank.transforms.season import REGULAR, Season, digest
+from courtrank.transforms.season import PLAY_IN, PLAYOFF, REGULAR, Season, digest
+from courtrank.transforms.simulation.graph import Graph
+from courtrank.transforms.simulation.layout import Group, lay_out
 from courtrank.transforms.simulation.rules import Rules, formats_of
 
 Shorts = NDArray[np.int16]
@@ -18,6 +20,8 @@ Shorts = NDArray[np.int16]
 WIN = 2
 # A table holds every pair of teams, so its memory grows with the square of this.
 MOST_SEEDED = 100
+# League points are divided by this, so that they too sort as a share below 1.
+POINTS_SCALE = 2**32
 
 
 class LeagueTable(NamedTuple):
@@ -28,7 +32,8 @@ class LeagueTable(NamedTuple):
     """
 
     beat: Shorts  # by team and opponent: halves of a win
-    share: Floats  # by team: the winning percentage, made negative for a team ranked last
+    share: Floats  # by team: the winning percentage or points, negative for a team ranked last
+    draws: Ints  # by team; real ones only, so one season's serve every run
     lots: NDArray[np.uint16]  # by team
     points: Floats  # by team and opponent; a last axis of length one serves every season
     points_variance: Floats  # by team and opponent, with no last axis
@@ -39,7 +44,8 @@ class LeagueTable(NamedTuple):
 class Field:
     """Teams numbered so that each conference, and each division in it, is one range.
 
-    The same ranges number the places in the seeding: a conference's first number is its top seed.
+    A group is the teams that are seeded together: the league, a conference or a division. The same
+    ranges number the places in the seeding, so a group's first number is its top seed.
     """
 
     season: Season
@@ -74,8 +80,22 @@ class Field:
         return [teams for teams in _ranges(self.alignments) if self.alignments[teams[0]][1]]
 
     @cached_property
-    def conference(self) -> Ints:
+    def groups(self) -> list[range]:
+        return _ranges(self.alignments) if self.rules.seed_by == "division" else self.conferences
+
+    @cached_property
+    def group_names(self) -> list[str]:
+        """By team; empty where the league seeds as one."""
+        return [names[self.rules.seed_by == "division"] for names in self.alignments]
+
+    @cached_property
+    def group(self) -> Ints:
         """By team, or by place."""
+        return self._labels(self.groups)
+
+    @cached_property
+    def conference(self) -> Ints:
+        """By team."""
         return self._labels(self.conferences)
 
     @cached_property
@@ -86,12 +106,39 @@ class Field:
     @cached_property
     def seed(self) -> Ints:
         """By place, from 1."""
-        return np.concatenate([np.arange(len(teams)) + 1 for teams in self.conferences])
+        return np.concatenate([np.arange(len(teams)) + 1 for teams in self.groups])
+
+    @cached_property
+    def graph(self) -> Graph:
+        """Raises UnfitRules if these teams cannot play the rounds."""
+        groups = [Group(self.group_names[g.start], self.seed[g].tolist()) for g in self.groups]
+        return lay_out(self.rules, groups)
+
+    @cached_property
+    def series_stage(self) -> Ints:
+        """By game of the season: PLAY_IN or PLAYOFF if it is part of a series, else REGULAR."""
+        season, (home, away) = self.season, self.sides
+        stage = np.where(np.isin(season.stage, (PLAY_IN, PLAYOFF)), season.stage, REGULAR)
+        for tie in self.rules.ties:
+            tied = [team for team, code in enumerate(self.codes) if code in tie.order]
+            is_theirs = np.isin(home, tied) & np.isin(away, tied)
+            stage[is_theirs & (season.day <= day_number(tie.date))] = REGULAR
+        return stage
+
+    @cached_property
+    def was_put_above(self) -> Bools:
+        """By team and rival: a coin or a tiebreak game has ranked the team higher."""
+        above = np.zeros((len(self), len(self)), np.bool_)
+        for tie in self.rules.settled_ties:
+            order = [self.codes.index(code) for code in tie.order if code in self.codes]
+            for higher, lower in combinations(order, 2):
+                above[higher, lower] = True
+        return above
 
     @cached_property
     def unaligned(self) -> list[str]:
         """Teams that lack the conference or the division that the rules need."""
-        needs = self.rules.by_conference, self.rules.protected_seeds > 0
+        needs = self.rules.seed_by == "conference", self.rules.needs_divisions
         return [
             code
             for code, names in zip(self.codes, self.alignments, strict=True)
@@ -105,10 +152,14 @@ class Field:
         number[self.members] = np.arange(len(self))
         return number[self.season.home], number[self.season.away]
 
-    def share(self, won: NDArray[np.number], total: NDArray[np.number]) -> Floats:
+    def share(self, won: NDArray[np.number], total: NDArray[np.number], draws: Ints) -> Floats:
         """By team, then season: what the seeding sorts on. A team with no games is at .500."""
         share: Floats = np.full(won.shape, 0.5)
-        np.divide(won, total, out=share, where=total > 0, dtype=np.float64)
+        if worth := self.rules.table_points:
+            wins, losses = (won - draws) / WIN, (total - won - draws) / WIN
+            share[:] = (worth.win * wins + worth.draw * draws + worth.loss * losses) / POINTS_SCALE
+        else:
+            np.divide(won, total, out=share, where=total > 0, dtype=np.float64)
         share[[code in self.rules.ranked_last for code in self.codes]] -= 2
         return share
 
@@ -118,11 +169,15 @@ class Field:
         halves = self._totals(days, WIN * season.outcome, WIN * (1 - season.outcome))
         # A forfeit has no margin for ratings, but its recorded score counts in a tiebreak.
         beat, margin = halves.astype(np.int16), np.nan_to_num(season.home_score - season.away_score)
-        won = halves.sum(axis=1)
+        won, is_drawn = halves.sum(axis=1), (season.outcome == 0.5) * 1.0
+        draws = np.zeros(won.shape, np.int64)
+        if is_drawn.any():
+            draws[:] = self._totals(days, is_drawn, is_drawn).sum(axis=1)
         lots = [int.from_bytes(digest(f"{season.year} {c}".encode())[:2]) for c in self.codes]
         return LeagueTable(
             beat=beat,
-            share=self.share(won, won + halves.sum(axis=0)),
+            share=self.share(won, won + halves.sum(axis=0), draws),
+            draws=draws,
             lots=np.repeat(np.array(lots, np.uint16)[:, None], len(days), axis=1),
             points=self._totals(days, margin, -margin),
             points_variance=np.zeros((len(self), len(self))),
@@ -151,13 +206,14 @@ def rule_spans(season: Season, league: League) -> list[Ints]:
     """`season.days`, cut wherever the rules change."""
     entries = formats_of(league.formats, season.year)
     changes = [day_number(when) for e in entries for when in (e.from_date, e.before_date)]
+    changes += [day_number(tie.date) for entry in entries for tie in entry.ties]
     spans = np.split(season.days, np.searchsorted(season.days, sorted(changes)))
     return [days for days in spans if days.size]
 
 
 def _alignment(season: Season, rules: Rules, index: int) -> tuple[str, str]:
     team = season.teams[index]
-    return (team.conference or "") if rules.by_conference else "", team.division or ""
+    return (team.conference or "") if rules.seed_by != "league" else "", team.division or ""
 
 
 def _ranges(keys: list[str] | list[tuple[str, str]]) -> list[range]:

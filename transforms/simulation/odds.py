@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 from courtrank.transforms.arrays import Bools, Floats, Ints
 from courtrank.transforms.league import League
 from courtrank.transforms.models.interface import Fit
-from courtrank.transforms.season import PLAY_IN, REGULAR, Season
+from courtrank.transforms.season import PLAY_IN, Season
 from courtrank.transforms.simulation.eligibility import odds_days, rules_digest, why_no_odds
 from courtrank.transforms.simulation.field import WIN
 
@@ -54,15 +54,20 @@ class Odds:
     wins_low: Ints  # the 5th percentile
     wins_high: Ints  # the 95th
     p_play_in: Floats  # of playing in it
-    seed_odds: Floats  # [team, seed - 1], before any play-in, over the whole conference
-    seed_count: Ints  # the size of the team's conference
+    p_avoid_play_in: Floats  # of making the playoffs without playing in it
+    p_division: Floats  # of winning it
+    seed_odds: Floats  # [team, seed - 1], before any play-in, over the team's whole group
+    seed_count: Ints  # the number of seeds in the team's group
     round_odds: Floats  # [team, round - 1]: of reaching it; the last column is the title
     round_names: tuple[str, ...]  # one for each column, so it ends with "Champion"
     can_reach: Bools  # like round_odds
     can_miss: Bools
     can_take_seed: Bools  # like seed_odds; a team's only possible seed is certain
     can_play_in: Bools
-    can_skip_play_in: Bools
+    can_skip_play_in: Bools  # by making the playoffs or by missing them
+    can_avoid_play_in: Bools
+    can_win_division: Bools
+    can_lose_division: Bools
 
     @property
     def p_playoffs(self) -> Floats:
@@ -105,8 +110,7 @@ def simulate(
         np.add.at(seeds, field.seed - 1, places)
         return by_team(seeds.T)
 
-    is_drawn = (season.outcome == 0.5) & (season.stage == REGULAR) & (season.day <= day)
-    draws = sum(np.bincount(side[is_drawn], minlength=len(field)) for side in field.sides)
+    draws = start.table.draws[:, 0]
     halves, reached = np.arange(tally.wins.shape[1]), tally.wins.cumsum(axis=1)
     low, high = ((100 * reached >= percent * runs).argmax(axis=1) for percent in (5, 95))
     return Odds(
@@ -115,8 +119,10 @@ def simulate(
         wins_low=by_team((low - draws) // WIN),
         wins_high=by_team((high - draws) // WIN),
         p_play_in=by_team(tally.play_in / runs),
+        p_avoid_play_in=by_team(tally.avoided_play_in / runs),
+        p_division=by_team(tally.division / runs),
         seed_odds=by_seed(tally.places) / runs,
-        seed_count=by_team(np.bincount(field.conference)[field.conference]),
+        seed_count=by_team(np.array([field.seed[g][-1] for g in field.groups])[field.group]),
         round_odds=by_team(tally.rounds.T / runs),
         round_names=(*(stage.name for stage in field.rules.rounds), "Champion"),
         can_reach=by_team(possible.can_reach.T),
@@ -124,6 +130,9 @@ def simulate(
         can_take_seed=by_seed(start.holders),
         can_play_in=by_team(possible.can_play_in),
         can_skip_play_in=by_team(possible.can_skip_play_in),
+        can_avoid_play_in=by_team(possible.can_avoid_play_in),
+        can_win_division=by_team(start.can_win_division),
+        can_lose_division=by_team(start.can_lose_division),
     )
 
 

@@ -1,16 +1,18 @@
 """Play the play-in and every series game by game, in many runs at once."""
 
-from collections.abc import Iterator
+from collections import defaultdict
 from typing import NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from courtrank.transforms.arrays import Bools, Floats, Ints
-from courtrank.transforms.simulation.bracket import Match, Series
-from courtrank.transforms.simulation.field import Shorts
+from courtrank.transforms.simulation.field import LeagueTable, Shorts
+from courtrank.transforms.simulation.graph import Match, Reseeding
 from courtrank.transforms.simulation.random_numbers import DRAW_RANGE, Draws, Singles
+from courtrank.transforms.simulation.replay import Series, is_held
 from courtrank.transforms.simulation.starting_point import StartingPoint
+from courtrank.transforms.simulation.tiebreaks import wins_tie
 
 _Number = TypeVar("_Number", bound=np.number)
 
@@ -19,26 +21,27 @@ class Finish(NamedTuple):
     """The end of the regular season. The last axis is the run, or 1 long where all are alike."""
 
     order: Ints  # by place: the team
+    is_winner: Bools  # by team: won its division
     wins: Shorts  # by team, in halves
     total: Shorts  # by team: wins and losses, in halves
-    share: Floats
-    beat: Shorts
+    table: LeagueTable
 
 
 class PlayedMatch(NamedTuple):
-    """One match: `first` and `second` are the teams in its two places.
+    """One match: `first` and `second` are the teams in its two slots.
 
     Arrays go by run, and have one entry where all runs are alike.
     """
 
     match: Match
     series: Series  # the results that were given
+    is_set: bool  # these two teams are known to meet
     is_held: Bools
     first: Ints
     second: Ints
     first_seed: Ints
     second_seed: Ints
-    first_won: Bools  # by game and run, as if all were played; empty where the series was over
+    first_won: Bools  # by game and run, as if all were played, unless the match was over
     first_advances: Bools
 
 
@@ -47,47 +50,72 @@ class Postseason:
 
     def __init__(self, start: StartingPoint, finish: Finish, power: Singles, boost: float) -> None:
         self.start, self.finish, self.power = start, finish, power
-        boost = 1.0 if start.field.rules.neutral_floor else boost
         self.boosts = np.array([1 / boost, boost], np.float32)
         self.runs = np.arange(power.shape[1])
+        # By slot of the graph, and then by run.
+        self.team: dict[int, Ints] = dict(enumerate(finish.order))
+        self.seed: dict[int, Ints] = dict(enumerate(start.field.seed[:, None]))
 
-    def play(self, draws: Draws, follow_favourite: bool = False) -> Iterator[PlayedMatch]:
-        """Each match in turn. With `follow_favourite`, its usual winner advances in every run."""
-        team, seed = list(self.finish.order), list(self.start.field.seed[:, None])
-        for index, match in enumerate(self.start.matches):
-            own, draws = draws[: len(match.pattern)], draws[len(match.pattern) :]
-            a, b = match.first, match.second
-            played = self._play(index, team[a], team[b], seed[a], seed[b], own)
-            yield played
-            stays = played.first_advances
-            if follow_favourite:
-                stays = stays.mean(keepdims=True) >= 0.5
-            team[a], team[b] = np.where(stays, team[a], team[b]), np.where(stays, team[b], team[a])
-            if match.round:  # a playoff team keeps its seed, whoever it beats
-                seed[a] = np.where(stays, seed[a], seed[b])
+    def play(
+        self, draws: Draws, last_round: float = np.inf, follow_favourite: bool = False
+    ) -> list[PlayedMatch]:
+        """Fill the slots. With `follow_favourite`, a match's usual winner advances in every run."""
+        matches, wins = [], defaultdict[int, Floats](lambda: np.zeros(1))  # in round robins
+        for step in self.start.field.graph.steps:
+            if step.round > last_round:
+                break
+            if isinstance(step, Reseeding):
+                self._reseed(step, [wins[slot] for slot in step.sides])
+                continue
+            own, draws = draws[: len(step.pattern)], draws[len(step.pattern) :]
+            played = self._play(step, own)
+            matches.append(played)
+            stays, won = played.first_advances, played.first_won
+            if step.is_series:
+                self._advance(step, stays.mean(keepdims=True) >= 0.5 if follow_favourite else stays)
+                continue
+            for slot, total in zip(step.sides, (won.sum(axis=0), (~won).sum(axis=0)), strict=True):
+                wins[slot] = wins[slot] + (total.mean() if follow_favourite else total)
+        return matches
 
-    def _play(
-        self, index: int, first: Ints, second: Ints, seed_a: Ints, seed_b: Ints, draws: Draws
-    ) -> PlayedMatch:
-        match, series = self.start.matches[index], self.start.possible.series.get(index)
-        given = series or Series({})
-        is_held = np.ones(1, np.bool_)
-        winner = given.winner(match, int(first[0]), int(second[0]))
-        if winner is not None and len(given.winners) == max(given.winners) + 1:
-            won, advances = np.empty((0, 1), np.bool_), first == winner
-            return PlayedMatch(match, given, is_held, first, second, seed_a, seed_b, won, advances)
-        if match.within_games is not None and series is None:
-            is_held = match.is_held(self._net(first) - self._net(second))
-        if given.host is None:
-            has_court = self._has_home_court(match, first, second, seed_a < seed_b)
+    def _advance(self, match: Match, stays: Bools) -> None:
+        """`stays` is whether the first side won."""
+        (a, b), team, seed = match.sides, self.team, self.seed
+        keeps_seed = stays if match.round else np.ones(1, np.bool_)
+        for slot, (one, other) in zip(match.results, ((a, b), (b, a)), strict=True):
+            if slot in self.start.field.graph.used_slots:
+                team[slot] = np.where(stays, team[one], team[other])
+                seed[slot] = np.where(keeps_seed, seed[one], seed[other])
+
+    def _reseed(self, step: Reseeding, wins: list[Floats]) -> None:
+        teams, seeds = ([by_slot[s] for s in step.sides] for by_slot in (self.team, self.seed))
+        merits = (
+            [self._of(self.finish.table.share, t) for t in teams] if step.by == "record" else wins
+        )
+        rows = np.array(np.broadcast_arrays(*teams, *seeds, *merits))
+        team, seed, merit = np.split(rows, 3)
+        order = np.lexsort((seed, -merit), axis=0)
+        seed = np.sort(seed, axis=0) if step.by == "wins" else np.take_along_axis(seed, order, 0)
+        self.team |= zip(step.results, np.take_along_axis(team, order, 0).astype(int), strict=True)
+        self.seed |= zip(step.results, seed.astype(int), strict=True)
+
+    def _play(self, match: Match, draws: Draws) -> PlayedMatch:
+        possible, held = self.start.possible, np.ones(1, np.bool_)
+        first, second = (self.team[slot] for slot in match.sides)
+        seed_a, seed_b = (self.seed[slot] for slot in match.sides)
+        given, is_set = possible.series.get(match, Series({})), bool(possible.teams(match.sides))
+        if match.within_games is not None and not given.winners:
+            held = is_held(match, self._net(first) - self._net(second))
+        is_over = given.is_over(match, int(first[0]), int(second[0])) or possible.is_closed(match)
+        if is_over and len(given.winners) == len(given.games):
+            won = np.equal.outer(list(given.winners.values()), first)
         else:
-            has_court = (first == given.host) == (match.pattern[0] == "H")
-        won = self._games(match, first, second, has_court, draws)
-        for game, game_winner in given.winners.items():
-            won[game : game + 1] = first == game_winner
+            won = self._games(match, first, second, self._has_home_court(match, given), draws)
+            for game, game_winner in given.winners.items():
+                won[game] = first == game_winner
         wins = won.view(np.uint8).sum(axis=0, dtype=np.uint8)
-        advances = (wins >= match.wins_needed - match.head_start) | ~is_held
-        return PlayedMatch(match, given, is_held, first, second, seed_a, seed_b, won, advances)
+        advances = (wins >= match.wins_needed - match.head_start) | ~held
+        return PlayedMatch(match, given, is_set, held, first, second, seed_a, seed_b, won, advances)
 
     def _games(
         self, match: Match, first: Ints, second: Ints, has_court: Bools, draws: Draws
@@ -95,33 +123,55 @@ class Postseason:
         """By game and run: whether the first side wins."""
         odds_against = self._of(self.power, second) / self._of(self.power, first)
         boost = self.boosts.take(has_court.view(np.uint8))
+        if match.host_seeds:
+            best = np.minimum(*(self.seed[slot] for slot in match.sides))
+            boost = np.where(best <= match.host_seeds, boost, np.float32(1))
         against = {"H": odds_against / boost, "A": odds_against * boost}
+        against["N"] = odds_against
         limits = {venue: DRAW_RANGE / (1 + against[venue]) - 0.5 for venue in set(match.pattern)}
         won = np.empty(draws.shape, np.bool_)
         for game, venue in enumerate(match.pattern):
             np.less(draws[game], limits[venue], out=won[game])
         return won
 
-    def _has_home_court(self, match: Match, first: Ints, second: Ints, by_seed: Bools) -> Bools:
-        """For the first side. Between conferences: record, head-to-head, record outside, a lot."""
-        field, finish = self.start.field, self.finish
-        is_inside = field.conference[match.first] == field.conference[match.second]
-        if is_inside and (field.rules.home_court == "seed" or not match.round):
-            return by_seed
-        lead = self._of(finish.share, first) - self._of(finish.share, second)
-        if is_inside:
-            return np.asarray((lead > 0) | ((lead == 0) & by_seed))
+    def _has_home_court(self, match: Match, given: Series) -> Bools:
+        """For the first side. The real host comes first, and level seeds go by record."""
+        first, second = (self.team[slot] for slot in match.sides)
+        if given.host is not None or set(match.pattern) == {"N"}:
+            return np.asarray((first == given.host) == (match.pattern[0] == "H"))
+        seed_lead = self.seed[match.sides[1]] - self.seed[match.sides[0]]
+        if match.home_court == "seed" and seed_lead.all():
+            return seed_lead > 0
+        share = self.finish.table.share
+        lead = self._of(share, first) - self._of(share, second)
+        if match.home_court == "seed":
+            lead = np.where(seed_lead != 0, seed_lead, lead)
         lead, first, second, _ = np.broadcast_arrays(lead, first, second, self.runs)
-        runs = np.flatnonzero(lead == 0)
-        a, b, has_court = first[runs], second[runs], lead > 0
-        head_to_head = finish.beat[a, b, runs] - finish.beat[b, a, runs]
-        outside = self._outside_share(a, runs) - self._outside_share(b, runs)
+        has_court, runs = np.asarray(lead > 0), np.flatnonzero(lead == 0)
+        if runs.size:
+            has_court[runs] = self._wins_tie(first[runs], second[runs], runs)
+        return has_court
+
+    def _wins_tie(self, first: Ints, second: Ints, runs: Ints) -> Bools:
+        """In a conference, the tie steps. Between two: head-to-head, record outside, and a lot."""
+        field, table = self.start.field, self.finish.table
+        head_to_head = table.beat[first, second, runs] - table.beat[second, first, runs]
+        outside = self._outside_share(first, runs) - self._outside_share(second, runs)
         edge = np.where(head_to_head != 0, head_to_head, outside)
-        has_court[runs] = np.where(edge != 0, edge > 0, runs % 2)  # turns are as fair as a coin
-        return np.asarray(has_court)
+        wins = np.where(edge != 0, edge > 0, runs % 2 == 1)  # turns are as fair as a coin
+        inside = np.flatnonzero(field.conference[first] == field.conference[second])
+        if inside.size:
+            own = runs[inside]
+            tied = table._replace(
+                beat=np.ascontiguousarray(table.beat[:, :, own]),
+                share=table.share.take(own, axis=1, mode="clip"),
+                lots=table.lots.take(own, axis=1),
+            )
+            wins[inside] = wins_tie(field, tied, first[inside], second[inside])
+        return wins
 
     def _outside_share(self, teams: Ints, runs: Ints) -> Floats:
-        conference, beat = self.start.field.conference, self.finish.beat
+        conference, beat = self.start.field.conference, self.finish.table.beat
         is_outside = conference != conference[teams, None]
         won = (beat[teams, :, runs] * is_outside).sum(axis=1)
         lost = (beat[:, teams, runs].T * is_outside).sum(axis=1)

@@ -1,68 +1,44 @@
 """Make a seeding agree with the matchups that were really played."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from itertools import islice
-from typing import NamedTuple
+from itertools import islice, product
 
 import numpy as np
 
-from courtrank.transforms.arrays import Bools, Ints
-from courtrank.transforms.simulation.bracket import Match, Series, SeriesKey, possibilities
+from courtrank.transforms.arrays import Ints
 from courtrank.transforms.simulation.field import Field, LeagueTable
+from courtrank.transforms.simulation.graph import Match, Reseeding
+from courtrank.transforms.simulation.replay import Replay, SeriesKey, Teams, gather_games, stage_of
+
+Pins = Mapping[int, int]  # by team: the place that its real matchups show it to have
 
 # A sound bracket is placed in far fewer; this bounds the search through a broken one.
-MOST_TRIES = 5_000
-
-
-class _Placing(NamedTuple):
-    """A conference's bracket with its first few series placed."""
-
-    seeded: dict[int, int]  # by team: the place that it began in
-    holder: dict[int, int]  # by place: the team there now
-    is_decided: dict[Match, bool]  # the matches that have a series
-
-
-def net_wins(table: LeagueTable) -> Ints:
-    """By team, in the table's first season: wins less losses, in halves."""
-    beat = table.beat[:, :, 0]
-    return np.asarray(beat.sum(axis=1) - beat.sum(axis=0), np.int64)
+MOST_TRIES = 1_000
 
 
 def by_record(field: Field, table: LeagueTable) -> Ints:
-    """A seeding with no tiebreaks."""
-    return np.lexsort((-table.share[:, 0], field.conference))
+    """A seeding with no tiebreak steps."""
+    return np.lexsort((-field.was_put_above.sum(axis=1), -table.share[:, 0], field.group))
 
 
-def holders_of(order: Ints) -> Bools:
-    return np.equal.outer(order, np.arange(len(order)))
+def with_pins(order: Ints, pins: Pins) -> Ints:
+    """By place and run: pinned teams in their places, and the others in the order they had."""
+    if not pins:
+        return order
+    is_free, pinned = np.ones((2, len(order)), np.bool_), np.empty_like(order)
+    is_free[0, list(pins)] = is_free[1, list(pins.values())] = False
+    pinned[is_free[1]] = order.T[is_free[0][order.T]].reshape(order.shape[1], -1).T
+    pinned[list(pins.values())] = np.array(list(pins))[:, None]
+    return pinned
 
 
-def reconcile(
-    field: Field,
-    matches: list[Match],
-    table: LeagueTable,
-    order: Ints,
-    real: Mapping[SeriesKey, Series],
-) -> Ints | None:
-    """`order`, changed where the real series need it; None if no seeding gives those series."""
-    if len(real) > len(matches) or any(team < 0 for _, teams in real for team in teams):
-        return None
-    reconciled, keys = order.copy(), _by_branch(real)
-    for places in field.conferences:
-        own = [match for match in matches if match.first in places and match.second in places]
-        series = [(key, real[key]) for key in keys if all(t in places for t in key[1])]
-        tries = islice(_Search(field, own, table, order, series).run(), MOST_TRIES)
-        placing = next((s for s in tries if len(s.is_decided) == len(series)), None)
-        if placing is None:
-            return None
-        free = (team for team in order[places].tolist() if team not in placing.seeded)
-        taken = {place: team for team, place in placing.seeded.items()}
-        reconciled[places] = [taken[place] if place in taken else next(free) for place in places]
-    return (
-        None
-        if possibilities(matches, holders_of(reconciled), real, net_wins(table)).strays
-        else reconciled
-    )
+def pin_seeds(field: Field, table: LeagueTable, day: int, order: Ints) -> Pins | None:
+    """The places of the teams that have played, as near to `order` as their series allow.
+
+    None if no seeding gives those series.
+    """
+    tries = islice(_Search(field, table, day, order).run({}), MOST_TRIES)
+    return next((pins for pins in tries if pins is not None), None)
 
 
 def _by_branch(keys: Iterable[SeriesKey]) -> list[SeriesKey]:
@@ -82,62 +58,71 @@ def _by_branch(keys: Iterable[SeriesKey]) -> list[SeriesKey]:
 
 
 class _Search:
-    """Give each series a match, depth first, trying first what moves the teams least."""
+    """Pin the teams of each series in turn, depth first, trying first what moves them least."""
 
-    def __init__(
-        self,
-        field: Field,
-        matches: list[Match],
-        table: LeagueTable,
-        order: Ints,
-        series: list[tuple[SeriesKey, Series]],
-    ) -> None:
-        self.matches, self.series = matches, series
-        self.share, self.order = table.share[:, 0].tolist(), order.tolist()
-        self.seed_hosts = field.rules.home_court == "seed"
+    def __init__(self, field: Field, table: LeagueTable, day: int, order: Ints) -> None:
+        self.field, self.table, self.day, self.order = field, table, day, order
+        self.games = gather_games(field, day, {})
+        self.keys = _by_branch(key for key in self.games if -1 not in key[1])
+        self.share: list[float] = table.share[order, 0].tolist()  # by place in `order`
+        self.place: list[int] = np.argsort(order).tolist()  # by team
+        self.replays: dict[bytes, Replay] = {}
+        # After a reseeding, who meets whom also depends on teams that are not yet pinned.
+        self.is_fixed = not any(isinstance(step, Reseeding) for step in field.graph.steps)
 
-    def run(self, placing: _Placing | None = None) -> Iterator[_Placing]:
-        placing = placing or _Placing({}, {}, {})
-        yield placing
-        if len(placing.is_decided) < len(self.series):
-            for _, option in sorted(self._options(placing), key=lambda option: option[0]):
-                yield from self.run(option)
+    def run(self, pins: Pins) -> Iterator[Pins | None]:
+        """One answer for each try: the pins if they are complete and fit."""
+        replay = self._replay(pins)
+        key = next((key for key in self.keys if not key[1] <= pins.keys()), None)
+        yield pins if key is None and not replay.strays else None
+        if key is None:
+            return
+        if self.is_fixed and set(self.keys[: self.keys.index(key)]) & set(replay.strays):
+            return
+        for _, new in sorted(self._options(replay, pins, key), key=lambda option: option[0]):
+            yield from self.run({**pins, **new})
 
-    def _options(self, placing: _Placing) -> Iterator[tuple[tuple[float, int], _Placing]]:
-        (stage, teams), series = self.series[len(placing.is_decided)]
-        for match in self._open_matches(placing):
-            for first, second in (sorted(teams), sorted(teams, reverse=True)):
-                wanted = {first: match.first, second: match.second}
-                new = {team: place for team, place in wanted.items() if team not in placing.seeded}
-                is_free = all(
-                    placing.holder.get(place) == (None if team in new else team)
-                    for team, place in wanted.items()
-                )
-                if match.stage != stage or not is_free or series.overruns(match, first, second):
-                    continue
-                winner = series.winner(match, first, second)
-                ahead, behind = (second, first) if winner == second else (first, second)
-                after = _Placing(
-                    placing.seeded | new,
-                    placing.holder | {match.first: ahead, match.second: behind},
-                    placing.is_decided | {match: winner is not None},
-                )
-                is_upside_down = series.host == (second if match.pattern[0] == "H" else first)
-                yield self._cost(new, self.seed_hosts and is_upside_down), after
+    def _replay(self, pins: Pins) -> Replay:
+        order = with_pins(self.order[:, None], pins)[:, 0]
+        if (name := order.tobytes()) not in self.replays:
+            holders = [Teams([team]) for team in order.tolist()]
+            self.replays[name] = Replay(self.field, self.day, holders, self.games, self.table)
+        return self.replays[name]
 
-    def _open_matches(self, placing: _Placing) -> Iterator[Match]:
-        """Those with no series yet, and no earlier match still to settle who plays in them."""
-        waiting: set[int] = set()
-        for match in self.matches:
-            has_series = match in placing.is_decided
-            if not has_series and not waiting & {match.first, match.second}:
-                yield match
-            may_be_skipped = not has_series and match.within_games is not None
-            if not placing.is_decided.get(match) and not may_be_skipped:
-                waiting |= {match.first, match.second}
+    def _options(
+        self, replay: Replay, pins: Pins, key: SeriesKey
+    ) -> Iterator[tuple[tuple[float, int], Pins]]:
+        """Each way to give this pair a match, by pinning those of the two that are not."""
+        (stage, teams), taken, group = key, set(pins.values()), self.field.group
+        for match in (match for match in self.field.graph.matches if stage_of(match) == stage):
+            for pair in (sorted(teams), sorted(teams, reverse=True)):
+                choices = []
+                for team, slot in zip(pair, match.sides, strict=True):
+                    if team not in pins:
+                        places = self._places_behind(slot) - taken
+                        choices.append([(team, p) for p in places if group[p] == group[team]])
+                    elif self.is_fixed and team not in replay.may_hold[slot]:
+                        choices.append([])
+                for new in map(dict, product(*choices)):
+                    if len(set(new.values())) == len(new):
+                        yield self._cost(new, self._has_wrong_host(match, key, pair)), new
 
-    def _cost(self, new: dict[int, int], wrong_host: bool) -> tuple[float, int]:
+    def _places_behind(self, slot: int) -> set[int]:
+        """The places from which a team can come to a slot without playing."""
+        step = self.field.graph.made_by.get(slot)
+        if step is None:
+            return {slot}
+        if isinstance(step, Reseeding):
+            return set().union(*map(self._places_behind, step.sides))
+        is_sure = step.within_games is None
+        return set() if is_sure else self._places_behind(step.sides[step.results.index(slot)])
+
+    def _has_wrong_host(self, match: Match, key: SeriesKey, pair: list[int]) -> bool:
+        guest = pair[match.pattern[0] == "H"]
+        return self.field.rules.home_court == "seed" and self.games[key][0].host == guest
+
+    def _cost(self, new: Pins, wrong_host: bool) -> tuple[float, int]:
         """Trading places between equal records is cheapest. The wrong host outweighs one trade."""
-        gap = sum(abs(self.share[t] - self.share[self.order[place]]) for t, place in new.items())
-        moves = sum(abs(self.order.index(team) - place) for team, place in new.items())
+        gap = sum(abs(self.share[self.place[t]] - self.share[place]) for t, place in new.items())
+        moves = sum(abs(self.place[team] - place) for team, place in new.items())
         return gap, moves + 3 * wrong_host

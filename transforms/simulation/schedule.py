@@ -50,13 +50,16 @@ def games_missing(field: Field, is_listed: Bools) -> Ints:
     return np.array(length, np.int64) - games_listed(field, is_listed)
 
 
-def remaining_games(field: Field, calendar: Calendar, day: int, is_over: bool) -> Fixtures:
-    """Later games, earlier ones that still have no result, and those that no schedule lists."""
+def remaining_games(
+    field: Field, calendar: Calendar, day: int, has_postseason_begun: bool
+) -> Fixtures:
+    """Later games and, before the postseason, earlier ones with no result and unlisted ones."""
     season, (home, away) = field.season, field.sides
     is_listed = listed_games(field, day)
     missing = games_missing(field, is_listed)
-    games = np.flatnonzero(is_listed & (~season.is_played | (season.day > day)) & (not is_over))
-    if is_over or (calendar.regular_end and day >= day_number(calendar.regular_end)):
+    is_put_off = ~season.is_played & (not has_postseason_begun)
+    games = np.flatnonzero(is_listed & ((season.day > day) | is_put_off))
+    if has_postseason_begun or (calendar.regular_end and day >= day_number(calendar.regular_end)):
         missing[:] = 0
     hosts, guests = _make_up(field, home[is_listed], away[is_listed], missing)
     days = np.maximum(season.day[games], day + 1)

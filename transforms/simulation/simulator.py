@@ -19,6 +19,7 @@ from courtrank.transforms.season import PLAYOFF, REGULAR
 from courtrank.transforms.simulation.field import WIN, LeagueTable, Shorts
 from courtrank.transforms.simulation.postseason import Finish, Postseason
 from courtrank.transforms.simulation.random_numbers import DRAW_RANGE, Draws, RandomNumbers, Singles
+from courtrank.transforms.simulation.real_seeding import with_pins
 from courtrank.transforms.simulation.starting_point import StartingPoint
 from courtrank.transforms.simulation.tiebreaks import seed_teams
 
@@ -95,18 +96,21 @@ class Simulator:
             draws = numbers.uniform(len(home))
             _play_games(home, away, self.period[some], self.boosts[some], power, draws, beat)
             watched |= {f: draws[f - first] == 1 for f in watch if some.start <= f < some.stop}
-        postseason_draws = numbers.uniform(sum(len(match.pattern) for match in start.matches))
+        matches = start.field.graph.matches
+        postseason_draws = numbers.uniform(sum(len(match.pattern) for match in matches))
         return Batch(beat, watched, numbers.uniform(len(self.mean)), power[-1], postseason_draws)
 
     def finish(self, batch: Batch) -> Finish:
-        field, order = self.start.field, self.start.final_order
+        start, order = self.start, self.start.final_order
         if order is not None:
             wins = self.table.beat.sum(axis=1, dtype=np.int16)
-            return Finish(order[:, None], wins, self.total, self.table.share, batch.beat)
+            table = self.table._replace(beat=batch.beat, lots=batch.lots)
+            return Finish(order[:, None], start.can_win_division[:, None], wins, self.total, table)
         wins = batch.beat.sum(axis=1, dtype=np.int16)
-        share = field.share(wins, self.total)
+        share = start.field.share(wins, self.total, self.table.draws)
         table = self.table._replace(beat=batch.beat, share=share, lots=batch.lots)
-        return Finish(seed_teams(field, table)[0], wins, self.total, share, batch.beat)
+        order, _, is_winner = seed_teams(start.field, table)
+        return Finish(with_pins(order, start.pins), is_winner, wins, self.total, table)
 
     def postseason(self, batch: Batch, finish: Finish) -> Postseason:
         return Postseason(self.start, finish, batch.power, self.boost)

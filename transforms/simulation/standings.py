@@ -20,6 +20,7 @@ REASONS = {
     "head_to_head_points": "head-to-head point differential",
     "points": "point differential",
     "lot": "random draw",
+    "settled_tie": "tiebreak game or coin flip",
     "protected": "top seed kept for a division winner",
     "ranked_last": "ranked last by rule",
 }
@@ -67,11 +68,11 @@ def _seed_days(field: Field, rows: Ints, seed: Ints, reason: Ints) -> None:
     from courtrank.transforms.simulation.tiebreaks import NO_TIE, STEPS, seed_teams
 
     table = field.table(field.season.days[rows])
-    order, step = seed_teams(field, table)
+    order, step, _ = seed_teams(field, table)
     number = {name: index for index, name in enumerate(REASONS, 1)}
     why = np.where(step == NO_TIE, 0, np.array([number[name] for name in STEPS])[step])
     share = np.take_along_axis(table.share, order, axis=0)
-    for places in field.conferences:
+    for places in field.groups:
         for place in places[:-1][: field.rules.protected_seeds]:
             best_below = share[place + 1 : places.stop].max(axis=0)
             is_level = (best_below == share[place]) & (why[place] == 0)

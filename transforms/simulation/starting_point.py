@@ -8,17 +8,11 @@ import numpy as np
 from courtrank.transforms.arrays import Bools, Ints, day_date
 from courtrank.transforms.errors import InputError
 from courtrank.transforms.league import League
-from courtrank.transforms.season import CUP_FINAL, REGULAR, Season
-from courtrank.transforms.simulation.bracket import (
-    Match,
-    Possibilities,
-    gather_series,
-    lay_out,
-    possibilities,
-)
+from courtrank.transforms.season import REGULAR, Season
 from courtrank.transforms.simulation.eligibility import field_on, why_no_odds
 from courtrank.transforms.simulation.field import WIN, Field, LeagueTable
-from courtrank.transforms.simulation.real_seeding import by_record, holders_of, net_wins, reconcile
+from courtrank.transforms.simulation.real_seeding import Pins, by_record, pin_seeds, with_pins
+from courtrank.transforms.simulation.replay import Replay, gather_games
 from courtrank.transforms.simulation.schedule import Fixtures, remaining_games
 from courtrank.transforms.simulation.tiebreaks import seed_teams
 
@@ -33,14 +27,17 @@ class StartingPoint:
     table: LeagueTable  # the real results, as one season
     fixtures: Fixtures
     assumed: Ints  # by fixture: 1 if the home side must win, -1 if it must lose, else 0
-    matches: list[Match]
+    pins: Pins
     holders: Bools  # by place and team: who may yet get that seed
-    possible: Possibilities
+    can_win_division: Bools  # by team
+    can_lose_division: Bools
+    possible: Replay
 
     @property
     def final_order(self) -> Ints | None:
         """By place: the team, once nothing is left to decide in the regular season."""
         is_final = not self.fixtures.game.size and self.holders.sum() == len(self.field)
+        is_final &= not (self.can_win_division & self.can_lose_division).any()
         return self.holders.argmax(axis=1) if is_final else None
 
 
@@ -50,37 +47,44 @@ def starting_point_on(
     field, reason = field_on(season, league, day), why_no_odds(season, league, day)
     if field is None or reason:
         raise InputError(reason)
-    table, matches = field.table(np.array([day])), lay_out(field)
-    real = gather_series(field, day, {})
-    fixtures = remaining_games(field, league.calendar(season.year), day, is_over=bool(real))
-    _check_assumptions(season, day, fixtures, assume)
+    table, real = field.table(np.array([day])), gather_games(field, day, {})
+    fixtures = remaining_games(
+        field, league.calendar(season.year), day, has_postseason_begun=bool(real)
+    )
+    _check_assumptions(field, day, fixtures, assume)
     assumed = np.zeros_like(fixtures.game)
     for game, home_wins in assume.items():
         assumed[fixtures.game == game] = 1 if home_wins else -1
-    if real:
-        guesses = seed_teams(field, table)[0][:, 0], by_record(field, table)
-        orders = (reconcile(field, matches, table, guess, real) for guess in guesses)
-        holders = holders_of(next(order for order in orders if order is not None))
-    else:
-        holders = _possible_seeds(field, table, fixtures, assumed)
-    net = None if fixtures.game.size else net_wins(table)
-    possible = possibilities(matches, holders, gather_series(field, day, assume), net)
+    pins = _pins(field, table, day) if real else {}
+    holders, can_win, can_lose = _possible_seeds(field, table, fixtures, assumed, pins)
+    may_hold = [frozenset(np.flatnonzero(row).tolist()) for row in holders]
+    games = gather_games(field, day, assume) if assume else real
+    possible = Replay(field, day, may_hold, games, None if fixtures.game.size else table)
     if possible.strays:
         teams = " and ".join(field.codes[team] for team in sorted(possible.strays[0][1]))
         raise InputError(
             f"On {day_date(day)} it is not yet known that {teams} meet in the postseason. "
             "Choose a later date, or assume the games that lead there too."
         )
-    return StartingPoint(field, day, table, fixtures, assumed, matches, holders, possible)
+    return StartingPoint(
+        field, day, table, fixtures, assumed, pins, holders, can_win, can_lose, possible
+    )
+
+
+def _pins(field: Field, table: LeagueTable, day: int) -> Pins:
+    guesses = seed_teams(field, table).order[:, 0], by_record(field, table)
+    found = (pin_seeds(field, table, day, guess) for guess in guesses)
+    return next(pins for pins in found if pins is not None)
 
 
 def _check_assumptions(
-    season: Season, day: int, fixtures: Fixtures, assume: Mapping[int, bool]
+    field: Field, day: int, fixtures: Fixtures, assume: Mapping[int, bool]
 ) -> None:
+    season = field.season
     for game in assume:
         if not 0 <= game < len(season.day):
             raise InputError(f"The {season.year} season has no game number {game}.")
-        is_postseason = season.stage[game] not in (REGULAR, CUP_FINAL)
+        is_postseason = field.series_stage[game] != REGULAR
         if game not in fixtures.game and not (is_postseason and season.day[game] > day):
             away, home = season.codes[season.away[game]], season.codes[season.home[game]]
             raise InputError(
@@ -89,11 +93,23 @@ def _check_assumptions(
             )
 
 
-def _possible_seeds(field: Field, table: LeagueTable, fixtures: Fixtures, assumed: Ints) -> Bools:
-    """By place and team. It rules out only what no results and no drawing of lots could give."""
-    best, worst = _seed_bounds(field, table, fixtures, assumed)
+def _possible_seeds(
+    field: Field, table: LeagueTable, fixtures: Fixtures, assumed: Ints, pins: Pins
+) -> tuple[Bools, Bools, Bools]:
+    """Who may take each place, who may win its division, and who may fail to.
+
+    It rules out only what no results and no drawing of lots could give.
+    """
+    is_above, may_be_above = _rivals_above(field, table, fixtures, assumed)
+    best, worst = _seed_bounds(field, is_above, may_be_above)
     holders: Bools = (best <= field.seed[:, None]) & (field.seed[:, None] <= worst)
-    holders &= np.equal.outer(field.conference, field.conference)
+    if not all(holders[place, team] for team, place in pins.items()):
+        holders[:] = True  # real matchups have overruled the records
+    holders &= np.equal.outer(field.group, field.group)
+    is_mate = np.equal.outer(field.division, field.division)
+    can_win = (field.division >= 0) & ~(is_above & is_mate).any(axis=1)
+    can_lose = (field.division < 0) | (may_be_above & is_mate).any(axis=1)
+    certain = pins
     if not fixtures.game.size:
         lots = np.random.default_rng(0).integers(2**16, size=(len(field), TRIAL_LOTS))
         trials = table._replace(
@@ -101,17 +117,24 @@ def _possible_seeds(field: Field, table: LeagueTable, fixtures: Fixtures, assume
             share=table.share.repeat(TRIAL_LOTS, axis=1),
             lots=lots.astype(np.uint16),
         )
-        order, _ = seed_teams(field, trials)
-        places = np.flatnonzero((order == order[:, :1]).all(axis=1))
-        holders[places] = holders[:, order[places, 0]] = False
-        holders[places, order[places, 0]] = True
-    return holders
+        order, _, is_winner = seed_teams(field, trials)
+        order = with_pins(order, pins)
+        is_same = (order == order[:, :1]).all(axis=1)
+        certain = {order[place, 0]: place for place in np.flatnonzero(is_same).tolist()}
+        can_win[:], can_lose[:] = is_winner.any(axis=1), ~is_winner.all(axis=1)
+    teams, places = list(certain), list(certain.values())
+    holders[places] = holders[:, teams] = False
+    holders[places, teams] = True
+    return holders, can_win, can_lose
 
 
-def _seed_bounds(
+def _rivals_above(
     field: Field, table: LeagueTable, fixtures: Fixtures, assumed: Ints
-) -> tuple[Ints, Ints]:
-    """By team: a best and a worst seed, from each team winning or losing every game left."""
+) -> tuple[Bools, Bools]:
+    """By team and rival in its group: who must finish higher, and who may.
+
+    These come from each team winning or losing every game left.
+    """
 
     def count(home_counts: Bools, away_counts: Bools) -> Ints:
         teams = np.append(fixtures.home[home_counts], fixtures.away[away_counts])
@@ -121,14 +144,19 @@ def _seed_bounds(
     fewest = beat.sum(axis=1) + count(assumed > 0, assumed < 0)
     most = fewest + count(assumed == 0, assumed == 0)
     total = most + beat.sum(axis=0) + count(assumed < 0, assumed > 0)
-    low, high = field.share(fewest, total), field.share(most, total)
-    is_rival = np.equal.outer(field.conference, field.conference) & ~np.eye(len(field), dtype=bool)
-    is_above = is_rival & (low > high[:, None])  # by team and rival
-    may_be_above = is_rival & (high >= low[:, None])
+    low, high = (field.share(won, total, table.draws[:, 0]) for won in (fewest, most))
+    is_rival = np.equal.outer(field.group, field.group) & ~np.eye(len(field), dtype=bool)
+    return is_rival & (low > high[:, None]), is_rival & (high >= low[:, None])
+
+
+def _seed_bounds(field: Field, is_above: Bools, may_be_above: Bools) -> tuple[Ints, Ints]:
+    """By team: a best and a worst seed."""
     best, worst = 1 + is_above.sum(axis=1), 1 + may_be_above.sum(axis=1)
+    protected = field.rules.protected_per_division
     for teams in field.divisions if field.rules.protected_seeds else ():
         is_own = field.division == field.division[teams[0]]
-        # A division's winner may pass better records, its own team's gain and the others' loss.
-        best[is_own & ~is_above[:, teams].any(axis=1)] = 1
-        worst += ~is_own & is_rival[:, teams[0]] & ~may_be_above[:, teams].any(axis=1)
+        is_rival = ~is_own & (field.group == field.group[teams[0]])
+        # A protected team may pass better records, to its own gain and the others' loss.
+        best[is_own & (is_above[:, teams].sum(axis=1) < protected)] = 1
+        worst += is_rival * (protected - may_be_above[:, teams].sum(axis=1)).clip(0)
     return best, worst

@@ -1,8 +1,8 @@
 """Count what happened in the runs."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from functools import reduce
-from itertools import takewhile
 from typing import NamedTuple
 
 import numpy as np
@@ -17,7 +17,9 @@ class Tally(NamedTuple):
 
     wins: Ints  # by team and halves of a win
     places: Ints  # by place and team
+    division: Ints  # by team: winning it
     play_in: Ints  # by team
+    avoided_play_in: Ints
     rounds: Ints  # by round, with the title last, and team
 
 
@@ -28,23 +30,28 @@ def tally_runs(simulator: Simulator, runs: int, threads: int = 1) -> Tally:
 
 def _tally(simulator: Simulator, batch: Batch) -> Tally:
     finish, (teams, runs) = simulator.finish(batch), batch.lots.shape
-    rounds = np.zeros((len(simulator.start.field.rules.rounds) + 1, teams), np.int64)
-    play_in, entered = np.zeros(teams + 1, np.int64), set[int]()  # the last entry counts nobody
-    for played in simulator.postseason(batch, finish).play(batch.postseason_draws):
-        match = played.match
-        for place, side in ((match.first, played.first), (match.second, played.second)):
-            if match.round:
-                _count(side, runs, rounds[match.round - 1])
-            elif place not in entered:
-                entered.add(place)
-                _count(np.where(played.is_held, side, teams), runs, play_in)
-    _count(np.where(played.first_advances, played.first, played.second), runs, rounds[-1])
+    postseason, graph = simulator.postseason(batch, finish), simulator.start.field.graph
+    played = postseason.play(batch.postseason_draws)
+    rounds = np.zeros((len(graph.entrants), teams), np.int64)
+    for counts, slots in zip(rounds, graph.entrants, strict=True):
+        for slot in slots:
+            _count(postseason.team[slot], runs, counts)
+    play_in, avoided = np.zeros((2, teams + 1), np.int64)  # the last entry counts nobody
+    has_played = defaultdict[int, Bools](lambda: np.zeros(1, np.bool_))  # the play-in, by slot
+    for each in (each for each in played if not each.match.round):
+        for before, after in zip(each.match.sides, each.match.results, strict=True):
+            is_new = each.is_held & ~has_played[before]
+            _count(np.where(is_new, postseason.team[before], teams), runs, play_in)
+            has_played[after] = each.is_held | has_played[before]
+    for slot in graph.entrants[0]:
+        _count(np.where(has_played[slot], teams, postseason.team[slot]), runs, avoided)
     wins = np.zeros((teams, int(simulator.total.max()) + 1), np.int64)
     places = np.zeros((teams, teams), np.int64)
     for row in range(teams):
         _count(finish.wins[row].astype(np.int64), runs, wins[row])
         _count(finish.order[row], runs, places[row])
-    return Tally(wins, places, play_in[:teams], rounds)
+    division = np.array([np.count_nonzero(row) * (runs // len(row)) for row in finish.is_winner])
+    return Tally(wins, places, division, play_in[:teams], avoided[:teams], rounds)
 
 
 def _count(values: Ints, runs: int, counts: Ints) -> None:
@@ -84,7 +91,7 @@ def _qualifiers(simulator: Simulator, batch: Batch) -> Bools:
     """By team and run: whether it makes the playoffs."""
     postseason = simulator.postseason(batch, simulator.finish(batch))
     made = np.zeros(batch.lots.shape, np.bool_)
-    for played in takewhile(lambda p: p.match.round <= 1, postseason.play(batch.postseason_draws)):
-        if played.match.round:
-            made[played.first, postseason.runs] = made[played.second, postseason.runs] = True
+    postseason.play(batch.postseason_draws, last_round=0)
+    for slot in simulator.start.field.graph.entrants[0]:
+        made[postseason.team[slot], postseason.runs] = True
     return made

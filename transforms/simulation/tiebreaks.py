@@ -10,10 +10,10 @@ from courtrank.transforms.compiling import compiled
 from courtrank.transforms.simulation.field import WIN, Field, LeagueTable
 from courtrank.transforms.simulation.rules import Step
 
-STEPS = (*get_args(Step), "lot")
+STEPS = (*get_args(Step), "lot", "settled_tie")
 (
     HEAD_TO_HEAD, DIVISION_WINNER, DIVISION_RECORD, CONFERENCE_RECORD, OWN_CONTENDERS,
-    OTHER_CONTENDERS, WINNING_TEAMS, HEAD_TO_HEAD_POINTS, POINTS, LOT,
+    OTHER_CONTENDERS, WINNING_TEAMS, HEAD_TO_HEAD_POINTS, POINTS, LOT, SETTLED_TIE,
 ) = range(len(STEPS))  # fmt: skip
 NO_TIE = -1
 _LOT_MEAN, _LOT_SPREAD = 32767.5, 65536 / 12**0.5
@@ -23,14 +23,25 @@ _LOT_MEAN, _LOT_SPREAD = 32767.5, 65536 / 12**0.5
 _kernel = compiled(_nrt=False)
 
 
+class Seeding(NamedTuple):
+    """The last axis is the season."""
+
+    order: Ints  # by place: the team
+    reason: NDArray[np.int8]  # by place: the step that put it there
+    is_winner: Bools  # by team: won its division
+
+
 class _Plan(NamedTuple):
     steps: Ints  # for two teams, then for more; padded with LOT
-    conferences: Ints  # each one's first team, and the team after its last
+    groups: Ints  # each one's first team, and the team after its last
+    conferences: Ints
     divisions: Ints
     conference: Ints  # by team
     division: Ints
     contenders: int
     protected_seeds: int
+    protected_per_division: int
+    was_put_above: Bools  # by team and rival
 
 
 class _Work(NamedTuple):
@@ -41,59 +52,97 @@ class _Work(NamedTuple):
     is_level: Bools  # by place: not yet separated from the place above
     share: Floats  # by team
     is_winner: Bools  # by team: won its division
+    is_protected: Bools  # by team: sure of a protected seed
     reason: Ints  # by team: the last step that split its tie
     rivals: Ints  # the opponents that the current step counts
 
 
-def seed_teams(field: Field, table: LeagueTable) -> tuple[Ints, NDArray[np.int8]]:
-    """For each season of the table: the team in each place, and the step that put it there."""
-    rules, size = field.rules, len(field)
-    steps = np.full((2, max(len(rules.two_way), len(rules.multi_way)) + 1), LOT)
+def seed_teams(field: Field, table: LeagueTable) -> Seeding:
+    """Seed each season of the table."""
+    shape = table.share.shape
+    seeding = Seeding._make(np.empty(shape, kind) for kind in (np.int64, np.int8, np.bool_))
+    _seed_all(table, *_plan_and_work(field), seeding)
+    return seeding
+
+
+def wins_tie(field: Field, table: LeagueTable, first: Ints, second: Ints) -> Bools:
+    """For each season of the table: whether the steps put the first of two level teams higher."""
+    is_higher = np.empty(len(first), np.bool_)
+    _break_ties(table, *_plan_and_work(field), np.array([first, second]), is_higher)
+    return is_higher
+
+
+def _plan_and_work(field: Field) -> tuple[_Plan, _Work]:
+    rules = field.rules
+    facts = [SETTLED_TIE] if rules.settled_ties else []
+    steps = np.full((2, len(facts) + max(len(rules.two_way), len(rules.multi_way)) + 1), LOT)
     for row, names in zip(steps, (rules.two_way, rules.multi_way), strict=True):
-        row[: len(names)] = [STEPS.index(name) for name in names]
-    conferences, divisions = (
-        np.array([(teams.start, teams.stop) for teams in groups], np.int64).reshape(-1, 2)
-        for groups in (field.conferences, field.divisions)
+        row[: len(facts) + len(names)] = facts + [STEPS.index(name) for name in names]
+    groups, conferences, divisions = (
+        np.array([(teams.start, teams.stop) for teams in ranges], np.int64).reshape(-1, 2)
+        for ranges in (field.groups, field.conferences, field.divisions)
     )
     plan = _Plan(
         steps,
+        groups,
         conferences,
         divisions,
         field.conference,
         field.division,
         rules.contenders,
         rules.protected_seeds,
+        rules.protected_per_division,
+        field.was_put_above,
     )
-    kinds = np.int64, np.float64, np.bool_, np.float64, np.bool_, np.int64, np.int64
-    work = _Work._make(np.zeros(size, kind) for kind in kinds)
-    order, reason = np.empty(table.share.shape, np.int64), np.empty(table.share.shape, np.int8)
-    _seed_all(table, plan, work, order, reason)
-    return order, reason
+    kinds = np.int64, np.float64, np.bool_, np.float64, np.bool_, np.bool_, np.int64, np.int64
+    return plan, _Work._make(np.zeros(len(field), kind) for kind in kinds)
 
 
 @_kernel
-def _seed_all(
-    table: LeagueTable, plan: _Plan, work: _Work, order: Ints, reason: NDArray[np.int8]
-) -> None:
-    teams, seasons = order.shape
+def _seed_all(table: LeagueTable, plan: _Plan, work: _Work, seeding: Seeding) -> None:
+    teams, seasons = seeding.order.shape
     for season in range(seasons):
-        for team in range(teams):
-            work.share[team] = table.share[team, season]
-            work.is_winner[team] = False
-        for group in range(len(plan.divisions)):
-            start, stop = plan.divisions[group, 0], plan.divisions[group, 1]
-            leaders = _gather_leaders(work, start, stop)
-            if leaders > 1:
-                _rank(table, plan, work, season, start, start + leaders)
-            work.is_winner[work.order[start]] = True
-        for group in range(len(plan.conferences)):
-            start, stop = plan.conferences[group, 0], plan.conferences[group, 1]
-            _rank(table, plan, work, season, _line_up(plan, work, start, stop), stop)
+        _settle_divisions(table, plan, work, season)
+        for group in range(len(plan.groups)):
+            start, stop = plan.groups[group, 0], plan.groups[group, 1]
+            _rank(table, plan, work, season, _line_up(work, start, stop), stop)
             if plan.protected_seeds:
                 _rank(table, plan, work, season, start, min(start + plan.protected_seeds, stop))
         for place in range(teams):
-            order[place, season] = work.order[place]
-            reason[place, season] = work.reason[work.order[place]]
+            seeding.order[place, season] = work.order[place]
+            seeding.reason[place, season] = work.reason[work.order[place]]
+            seeding.is_winner[place, season] = work.is_winner[place]
+
+
+@_kernel
+def _break_ties(
+    table: LeagueTable, plan: _Plan, work: _Work, pairs: Ints, is_higher: Bools
+) -> None:
+    for season in range(len(is_higher)):
+        _settle_divisions(table, plan, work, season)
+        work.order[0], work.order[1] = pairs[0, season], pairs[1, season]
+        # A literal place would make numba compile `_rank` a second time.
+        _rank(table, plan, work, season, plan.groups[0, 0], len(pairs))
+        is_higher[season] = work.order[0] == pairs[0, season]
+
+
+@_kernel
+def _settle_divisions(table: LeagueTable, plan: _Plan, work: _Work, season: int) -> None:
+    """Begin a season: find each division's winner, and the teams with a protected seed."""
+    for team in range(len(work.order)):
+        work.share[team] = table.share[team, season]
+        work.is_winner[team] = work.is_protected[team] = False
+    for division in range(len(plan.divisions)):
+        start, stop = plan.divisions[division, 0], plan.divisions[division, 1]
+        leaders = _gather_leaders(work, start, stop)
+        if leaders > 1:
+            _rank(table, plan, work, season, start, start + leaders)
+        work.is_winner[work.order[start]] = True
+        work.is_protected[work.order[start]] = plan.protected_seeds > 0
+        if plan.protected_seeds and plan.protected_per_division > 1:
+            _rank(table, plan, work, season, _line_up(work, start, stop), stop)
+            for place in range(start, min(start + plan.protected_per_division, stop)):
+                work.is_protected[work.order[place]] = True
 
 
 @_kernel
@@ -110,17 +159,16 @@ def _gather_leaders(work: _Work, start: int, stop: int) -> int:
 
 
 @_kernel
-def _line_up(plan: _Plan, work: _Work, start: int, stop: int) -> int:
-    """List a conference with its protected division winners first; give the place after them."""
+def _line_up(work: _Work, start: int, stop: int) -> int:
+    """List some teams with the protected ones first, and give the place after those."""
     first_other = start
-    if plan.protected_seeds:
-        for team in range(start, stop):
-            work.order[first_other] = team
-            first_other += int(work.is_winner[team])
+    for team in range(start, stop):
+        work.order[first_other] = team
+        first_other += int(work.is_protected[team])
     place = first_other
     for team in range(start, stop):
         work.reason[team] = NO_TIE
-        if not (plan.protected_seeds and work.is_winner[team]):
+        if not work.is_protected[team]:
             work.order[place] = team
             place += 1
     return first_other
@@ -168,7 +216,10 @@ def _score(
     table: LeagueTable, plan: _Plan, work: _Work, season: int, start: int, stop: int, step: int
 ) -> None:
     """Set the key of each tied team to its value in one step."""
-    rivals = _list_rivals(plan, work, start, stop, step)
+    if step == SETTLED_TIE:
+        _score_settled_tie(plan, work, start, stop)
+        return
+    rivals = _list_rivals(table, plan, work, season, start, stop, step)
     for place in range(start, stop):
         team = work.order[place]
         if step == DIVISION_WINNER:
@@ -193,7 +244,23 @@ def _score(
 
 
 @_kernel
-def _list_rivals(plan: _Plan, work: _Work, start: int, stop: int, step: int) -> int:
+def _score_settled_tie(plan: _Plan, work: _Work, start: int, stop: int) -> None:
+    """It separates the teams only if every pair of them was put in order."""
+    pairs = 0.0
+    for place in range(start, stop):
+        work.key[place] = 0
+        for other in range(start, stop):
+            work.key[place] += plan.was_put_above[work.order[place], work.order[other]]
+        pairs += work.key[place]
+    if 2 * pairs < (stop - start) * (stop - start - 1):
+        for place in range(start, stop):
+            work.key[place] = 0
+
+
+@_kernel
+def _list_rivals(
+    table: LeagueTable, plan: _Plan, work: _Work, season: int, start: int, stop: int, step: int
+) -> int:
     """List the opponents that a step counts for these tied teams, and say how many."""
     if step in (HEAD_TO_HEAD, HEAD_TO_HEAD_POINTS):
         for place in range(start, stop):
@@ -214,7 +281,10 @@ def _list_rivals(plan: _Plan, work: _Work, start: int, stop: int, step: int) -> 
         elif step == CONFERENCE_RECORD:
             counts = is_own
         elif step == WINNING_TEAMS:
-            counts = work.share[team] >= 0.5
+            lead = 0
+            for other in range(len(work.order)):
+                lead += table.beat[team, other, season] - table.beat[other, team, season]
+            counts = lead >= 0
         elif step == POINTS:
             counts = True
         else:

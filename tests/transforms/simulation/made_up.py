@@ -32,7 +32,9 @@ def league_of(teams, **rules):
         for d, division in enumerate(conference.split())
         for code in division
     ]
-    formats = [{"first_season": 2000, "by_conference": "|" in teams, **rules}]
+    formats = [
+        {"first_season": 2000, "seed_by": "conference" if "|" in teams else "league", **rules}
+    ]
     return msgspec.convert({"key": "toy", "teams": listed, "formats": formats}, League)
 
 

@@ -103,7 +103,7 @@ def test_it_agrees_with_a_literal_reading_and_uses_every_step(key, year):
         season = season_of(league, games, year)
         field = Field.of(season, rules, season.is_expected)
         table = field.table(season.days[1:])
-        order, reasons = seed_teams(field, table)
+        order, reasons, _ = seed_teams(field, table)
         used.update(STEPS[step] for step in reasons.ravel() if step >= 0)
         lots = dict(zip(field.codes, table.lots[:, 0].tolist(), strict=True))
         for number in range(len(nights)):
