@@ -5,6 +5,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from courtrank.config.divisions import Division, in_divisions
 from courtrank.config.settings import CONFIG, require_time_zone
 from courtrank.config.team_entries import is_new, with_entry
 from courtrank.config.toml_files import Table, read_toml, require_finite, typed, wrong
@@ -18,7 +19,10 @@ def load_league(key: str, home: Path | None = None, *, check_models: bool = True
     """
     packaged = map(read_toml, [*sorted(CONFIG.glob("*models.toml")), *_files(CONFIG, key)])
     table = reduce(_merged, packaged, {"key": key, "name": key})
-    league = typed(table, League, CONFIG / "leagues" / key, str_keys=True)
+    folder = CONFIG / "leagues" / key
+    divisions = typed(table.pop("divisions", []), list[Division], folder, "divisions")
+    league = typed(table, League, folder, str_keys=True)
+    league = replace(league, teams=in_divisions(league.teams, divisions))
     for file in _files(home, key) if home else ():
         league = _with_file(league, file, check_models)
     return league

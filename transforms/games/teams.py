@@ -83,7 +83,7 @@ def _with_one_spelling(rows: pl.DataFrame, league: League) -> pl.DataFrame:
 
 
 def with_source_teams(league: League, standings: pl.DataFrame) -> League:
-    """Complete the config's teams from scraped standings: new and gone teams, old divisions."""
+    """Complete the config's teams from scraped standings: new teams, and those gone."""
     extra, calendars = [], dict(league.seasons)
     for rows in standings.partition_by("season"):
         year = rows["season"][0]
@@ -94,7 +94,7 @@ def with_source_teams(league: League, standings: pl.DataFrame) -> League:
             "team", "name", "conference", "division"
         ).iter_rows():
             team = listed.get(code) or Team(code, name)
-            if team.conference is None and code not in calendar.void_teams:
+            if not (team.conference or team.division) and code not in calendar.void_teams:
                 placed = replace(team, conference=conference, division=division)
                 extra.append(replace(placed, first_season=year, last_season=year))
     return replace(league, teams=(*league.teams, *extra), seasons=calendars)
