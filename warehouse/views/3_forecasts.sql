@@ -38,19 +38,3 @@ AS (
     SELECT m.home_win_probability
     FROM matchup(home, away, d, model := model, league := league, neutral := neutral) m
 );
-
-CREATE OR REPLACE MACRO luck(d, league := 'nba') AS TABLE
-WITH rated AS (
-    FROM store.snapshot_on(d, 'margin', league, NULL) p
-    JOIN store.snapshots s ON s.snapshot_id = p.picked_id
-    JOIN store.ratings r USING (snapshot_id)
-), totals AS (
-    SELECT t.team, sum(g.win) AS wins, sum(store.win_chance(
-        t.rating - o.rating + g.venue * t.home_advantage, t.logit_per_unit, 0, 0)) AS deserved_wins
-    FROM rated t
-    JOIN results g ON g.league = t.league AND g.season = t.season AND g.team = t.team
-    JOIN rated o ON o.team = g.opponent
-    WHERE g.win IS NOT NULL AND g.game_date <= t.as_of AND g.stage <> 'cup_final'
-    GROUP BY t.team
-)
-SELECT t.*, t.wins - t.deserved_wins AS luck FROM totals t;
