@@ -1,13 +1,13 @@
 """ratings, matrix and standings."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from datetime import date
 
 import click
 
 from courtrank.cli import options
 from courtrank.cli.caption import caption
-from courtrank.cli.output import Layout, number, print_table, say, show
+from courtrank.cli.output import Layout, Row, number, print_table, say, show
 from courtrank.config.settings import Settings
 from courtrank.reading.lookup import Lookup, Snapshot, looking_up
 from courtrank.transforms.errors import InputError
@@ -144,15 +144,42 @@ def standings(
     form: str,
     settings: Settings,
 ) -> None:
-    """Records and seeds, with the rule that broke each tie."""
+    """Records, form, seeds with the rule that broke each tie, and magic numbers."""
     with looking_up(settings, league) as lookup:
         snapshot = lookup.snapshot("mle", day, season)
         result = lookup.standings(snapshot, all_teams=all_teams or bool(teams))
-        is_seeded = any(row["seed"] for row in result.dicts())
-        what = "standings" if is_seeded else "records only, as no seeding rules apply"
+        layout = _standings_layout(result)
+        what = "standings" if "seed" in layout else "records only, as no seeding rules apply"
         result = only_teams(lookup, snapshot.season, result, teams)
         caption(lookup, snapshot, day, what)
-    layout: Layout = {**team_columns(result), "record": record}
-    if is_seeded:
-        layout = {"conference": "conference", "seed": "seed", **layout, "tiebreak": "tiebreak"}
     show(*result, form, layout)
+
+
+def _standings_layout(result: Rows) -> Layout:
+    """Without the columns that are empty for the whole league."""
+    rows = result.dicts()
+    known = {name for name in result.columns if any(row[name] is not None for row in rows)}
+    seeds = [(row["conference"], row["seed"]) for row in rows if row["seed"]]
+    groups = ["conference", "division"][: 1 + (len(set(seeds)) < len(seeds))] if seeds else []
+
+    def optional(heading: str, column: str, text: Callable[[Row], str] | None = None) -> Layout:
+        return {heading: text or column} if column in known else {}
+
+    return {
+        **{name: name for name in (*groups, "seed") if name in known},
+        **team_columns(result),
+        "record": record,
+        **optional("points", "table_points", number("table_points", "g")),
+        **optional("behind", "games_behind", number("games_behind", ".1f")),
+        **optional("for", "points_for"),
+        **optional("against", "points_against"),
+        **optional("last_ten", "last_ten_wins", _last_ten),
+        **optional("streak", "streak"),
+        **optional("magic", "magic_playoffs"),
+        **({"tiebreak": "tiebreak"} if seeds else {}),
+    }
+
+
+def _last_ten(row: Row) -> str:
+    recent = {name: row[f"last_ten_{name}"] for name in ("wins", "losses", "draws")}
+    return "" if recent["wins"] is None else record(recent)

@@ -1,4 +1,4 @@
-"""The packaged rules against facts from the leagues' history. Nothing here needs other files."""
+"""The packaged rules against facts from the leagues' history."""
 
 from datetime import date
 from itertools import combinations
@@ -11,6 +11,7 @@ from courtrank.transforms.models.registry import MODELS
 from courtrank.transforms.simulation.field import WIN, Field
 from courtrank.transforms.simulation.rules import rules_on
 from courtrank.transforms.simulation.tiebreaks import seed_teams
+from testbed.shared import shared_csv
 from tests.transforms.simulation.made_up import by_code, game, packaged, season_of
 
 # The month and day on which each regular season began and ended: the NBA's from 1947, and the
@@ -76,6 +77,12 @@ def test_each_era_has_the_published_order_of_tiebreaks(
         assert rules.two_way == tuple(map(STEPS.get, two_way))
         assert rules.multi_way == tuple(map(STEPS.get, multi_way))
         assert (rules.protected_seeds, rules.contenders) == (protected_seeds, contenders)
+
+
+def test_every_old_nba_team_is_in_its_real_division():
+    for (year,), teams in shared_csv("nba_alignments.csv").group_by("season"):
+        ours = {(t.code, t.conference, t.division) for t in packaged("nba").teams_in(year).values()}
+        assert ours == set(teams.select("team", "conference", "division").rows()), year
 
 
 def seeded(key, year, share, ahead, meetings, records):

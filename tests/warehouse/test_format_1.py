@@ -16,6 +16,7 @@ import pytest
 
 from courtrank.flows.sources.archive import Archive
 from courtrank.transforms.games.editions import Import
+from testbed.command import NEWEST
 
 HEADER = "date,home,away,home_score,away_score\n"
 JANUARY = HEADER + (
@@ -54,7 +55,9 @@ def test_every_row_of_every_public_table_is_unchanged(old):
 @pytest.mark.slow
 def test_its_archive_rebuilds_the_same_tables(old, prefect_server, is_opened_first):
     old("imports")
-    before, history = old.newest(), old.value("SELECT count(*) FROM snapshots")
+    kept = "SELECT as_of, team, wins, losses, draws, seed, tiebreak FROM standings ORDER BY ALL"
+    standings, tables = old.rows(kept), NEWEST.keys() - {"standings"}
+    before, history = old.newest(*tables), old.value("SELECT count(*) FROM snapshots")
     if is_opened_first:
         old("backfill", "--offline", "--no-odds")
         assert old.value("SELECT count(*) FROM snapshots") == history
@@ -63,7 +66,8 @@ def test_its_archive_rebuilds_the_same_tables(old, prefect_server, is_opened_fir
         }
     old.warehouse.unlink()
     old("backfill", "--offline")
-    assert old.newest() == before
+    assert (old.newest(*tables), old.rows(kept)) == (before, standings)
+    assert old.value("SELECT count(*) - count(games_behind) FROM standings") == 0
 
 
 @pytest.mark.parametrize("has_archive", [True, False])

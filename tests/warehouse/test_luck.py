@@ -5,7 +5,8 @@ from testbed.shared import real_games
 
 LUCK = """
     SELECT luck, rating, l.wins
-    FROM luck($1, league := $2) l JOIN ratings_as_of($1, model := 'margin', league := $2) USING (team)
+    FROM luck($1, league := $2) l
+    JOIN ratings_as_of($1, model := 'margin', league := $2) USING (team)
     ORDER BY team
 """
 

@@ -1,14 +1,24 @@
-"""Each day's records and seeds, with the rule that decided each tie."""
+"""Each day's table: records, form, seeds with the rule that decided each tie, and magic numbers."""
+
+from collections.abc import Iterable
 
 import numpy as np
 import polars as pl
 
-from courtrank.transforms.arrays import Ints, day_date
+from courtrank.transforms.arrays import Floats, Ints, day_date
 from courtrank.transforms.league import League
-from courtrank.transforms.season import REGULAR, Season
+from courtrank.transforms.season import Season
 from courtrank.transforms.simulation.field import MOST_SEEDED, Field, rule_spans
+from courtrank.transforms.simulation.magic_numbers import GOALS, magic_numbers
+from courtrank.transforms.simulation.records import (
+    points_scored,
+    recent_records,
+    regular_results,
+    streaks,
+)
 from courtrank.transforms.simulation.rules import rules_on
 
+RESULTS = ("wins", "losses", "draws")
 REASONS = {
     "head_to_head": "head-to-head record",
     "division_winner": "division title",
@@ -32,21 +42,44 @@ def standings(season: Season, league: League) -> pl.DataFrame:
     `seed` is the one before any play-in. It is null where there are no rules, or where a team
     lacks the conference that they need. `tiebreak` is null where the record alone decided.
     """
-    wins, losses, draws = season.record(season.is_played & (season.stage == REGULAR))
-    seed, reason = np.zeros_like(wins), np.zeros_like(wins)
+    record = np.array(season.record(regular_results(season)))
+    net = np.where(season.is_known, record[0] - record[1], -np.inf)
+    seed, reason = np.zeros((2, *net.shape), np.int64)
+    leader = np.repeat(net.max(axis=1, keepdims=True), net.shape[1], axis=1)
+    magic = np.full((len(GOALS), *net.shape), np.nan)
     for field, rows in _fields(season, league):
         _seed_days(field, rows, seed, reason)
+        for teams in field.conferences:
+            cells = np.ix_(rows, field.members[teams])
+            leader[cells] = net[cells].max(axis=1, keepdims=True)
+        days, members = np.ix_(rows, field.members)
+        first_day = int(season.days[rows[0]])
+        magic[:, days, members] = magic_numbers(field, record[:, days, members], first_day)
     is_shown = season.is_known & (season.days > season.days[0])[:, None]
     row, team = np.nonzero(is_shown)
-    counts = {"wins": wins, "losses": losses, "draws": draws, "seed": seed}
+
+    def columns(pattern: str, names: Iterable[str], values: Ints | Floats) -> dict[str, pl.Series]:
+        return {
+            pattern.format(name): pl.Series(by_day[is_shown], nan_to_null=True).cast(pl.Int64)
+            for name, by_day in zip(names, values, strict=True)
+        }
+
+    kind, length = (values[is_shown] for values in streaks(record))
+    words = [f"{k}{n}" if n else None for n in range(length.max(initial=0) + 1) for k in "WLD"]
     return pl.DataFrame(
         {
             "as_of": pl.Series(season.days[row], dtype=pl.Int32).cast(pl.Date),
             "team": pl.Series(season.codes, dtype=pl.String).gather(team),
-            **{name: values[is_shown].astype(np.int32) for name, values in counts.items()},
+            **columns("{}", RESULTS, record),
+            "seed": pl.Series(seed[is_shown]).replace(0, None),
             "tiebreak": pl.Series([None, *REASONS.values()]).gather(reason[is_shown]),
+            "games_behind": (leader[is_shown] - net[is_shown]) / 2,
+            **columns("points_{}", ("for", "against"), points_scored(season)),
+            **columns("last_ten_{}", RESULTS, recent_records(record)),
+            "streak": pl.Series(words, dtype=pl.String).gather(length * len(RESULTS) + kind),
+            **columns("magic_{}", GOALS, magic),
         }
-    ).with_columns(pl.when(pl.col("seed") > 0).then("seed"))
+    )
 
 
 def _fields(season: Season, league: League) -> list[tuple[Field, Ints]]:

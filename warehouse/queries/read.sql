@@ -36,12 +36,14 @@ WHERE snapshot_id = $snapshot_id AND ($all_teams OR coalesce(has_full_schedule, 
 ORDER BY rank, team;
 
 -- name: standings
-SELECT league, season, as_of, team, name, conference, seed, wins, losses, draws, tiebreak
-FROM standings JOIN teams USING (league, season, team)
+SELECT league, season, as_of, team, name, conference, seed, wins, losses, draws, tiebreak, division,
+    s.* EXCLUDE (league, season, as_of, team, seed, wins, losses, draws, tiebreak)
+FROM standings s JOIN teams USING (league, season, team)
 WHERE league = $league AND season = $season AND as_of = $day AND ($all_teams OR has_full_schedule)
 ORDER BY
-    -- Seeds that repeat run within conferences.
+    -- Seeds that repeat run within conferences, and those that repeat there within divisions.
     CASE WHEN count(DISTINCT seed) OVER () < count(seed) OVER () THEN conference END,
+    CASE WHEN count(DISTINCT (conference, seed)) FILTER (seed > 0) OVER () < count(seed) OVER () THEN division END,
     seed, (wins + draws / 2) / greatest(wins + losses + draws, 1) DESC, wins DESC, team;
 
 -- name: odds

@@ -1,6 +1,7 @@
 import subprocess
 import sys
 from datetime import date
+from itertools import permutations, product
 from pathlib import Path
 
 import numpy as np
@@ -12,10 +13,12 @@ from courtrank.transforms.season import PLAY_IN, PLAYOFF
 from courtrank.transforms.simulation.standings import standings
 from testbed.shared import real_seasons, shared_csv
 from tests.transforms.simulation.made_up import (
+    OPENING,
     game,
     league_of,
     packaged,
     results,
+    rounds,
     season_of,
 )
 
@@ -94,9 +97,9 @@ def test_a_draw_is_half_a_win():
 def test_only_the_regular_season_counts():
     league, games = league_of("AB", **STEPS), results("A>B")
     games += [game(i, "B", "A", 5, s) for i, s in enumerate(("cup_final", "play_in", "playoff"), 1)]
-    assert last_day(season_of(league, games), league).drop("as_of").rows() == [
-        ("A", 1, 0, 0, 1, None),
-        ("B", 0, 1, 0, 2, None),
+    assert last_day(season_of(league, games), league).drop("as_of", "^magic.*$").rows() == [
+        ("A", 1, 0, 0, 1, None, 0, 105, 100, 1, 0, 0, "W1"),
+        ("B", 0, 1, 0, 2, None, 1, 100, 105, 0, 1, 0, "L1"),
     ]
 
 
@@ -127,6 +130,76 @@ def test_a_league_without_rules_has_records_only():
     table = standings(season_of(League("pub"), results("A>B B>C")), League("pub"))
     assert table["team"].to_list() == list("ABABC")
     assert table["seed"].null_count() == table["tiebreak"].null_count() == 5
+
+
+def test_games_behind_count_from_the_best_of_those_seeded_together():
+    games = results("A>B A>B A=B A>C C>D")
+    for league, behind in ((league_of("AB|CD"), [0, 2.5, 0, 0.5]), (League("x"), [0, 2.5, 1.5, 2])):
+        table = last_day(season_of(league, games), league).sort("team")
+        assert table["games_behind"].to_list() == behind
+
+
+def test_points_are_unknown_after_a_game_with_only_a_winner():
+    forfeit = game(1, "A", "B", home_score=20, away_score=0, has_margin=False)
+    winner_only = game(2, "B", "C", home_score=1, away_score=0, has_margin=False)
+    games = [row | {"has_margin": True} for row in results("A>B")] + [forfeit, winner_only]
+    table = standings(season_of(League("x"), games), League("x"))
+    assert table.select("team", "points_for", "points_against").rows()[2:] == [
+        *[("A", 125, 100), ("B", 100, 125)],
+        *[("A", 125, 100), ("B", None, None), ("C", None, None)],
+    ]
+
+
+def test_form_is_given_exactly_when_every_order_of_a_days_games_agrees():
+    chance, days = np.random.default_rng(0), 30
+    margins = [chance.choice([5, 5, 5, -5, 0], chance.choice([0, 1, 2, 2])) for _ in range(days)]
+    games = [game(n, "A", "B", int(m)) for n, each in enumerate(margins) for m in each]
+    rows = standings(season_of(League("x"), games), League("x")).filter(team="A").to_dicts()
+    for row in rows:
+        so_far = margins[: (row["as_of"] - OPENING).days + 1]
+        letters = [["LDW"[np.sign(m) + 1] for m in each] for each in so_far]
+        orders = ["".join(map("".join, o)) for o in product(*map(set, map(permutations, letters)))]
+        tens = {tuple(map(order[-10:].count, "WLD")) for order in orders}
+        runs = {f"{order[-1]}{len(order) - len(order.rstrip(order[-1]))}" for order in orders}
+        ten = row["last_ten_wins"], row["last_ten_losses"], row["last_ten_draws"]
+        assert ten == (tens.pop() if len(tens) == 1 else (None,) * 3)
+        assert row["streak"] == (runs.pop() if len(runs) == 1 else None)
+    for column in ("streak", "last_ten_wins"):
+        assert {row[column] is None for row in rows} == {True, False}
+
+
+def magic(league, text, goal="playoffs"):
+    table = last_day(season_of(league, results(text)), league).sort("team")
+    return table[f"magic_{goal}"].to_list()
+
+
+def test_magic_numbers():
+    league = league_of("ABCD", games=6, rounds=rounds("H"))
+    played = "A>B A>C A>D B>C B>D C>D A>B C=D"  # A 4-0, B 2-2, C 1-2-1 and D 0-3-1
+    assert magic(league, played, "top_seed") == [1, None, None, None]
+    assert magic(league, played) == [0, 2, 3, 4]
+    with_play_in = league_of("ABCD", games=6, rounds=rounds("H"), play_in=[{"seeds": [2, 3]}])
+    assert magic(with_play_in, played) == [1, None, None, None]
+    # Two wins of four would only level A's three of six.
+    uneven = league_of("AB", games=6, team_games={"B": 4})
+    assert magic(uneven, "A>B A>B", "top_seed") == [2, 5]
+    for unfit in (league_of("ABCD"), league_of("ABCD", games=3), League("x")):
+        assert magic(unfit, played, "top_seed") == [None] * 4
+
+
+def test_a_place_kept_for_another_division_is_not_counted_on():
+    league = league_of("AB CD", games=3, rounds=rounds("H"), protected_seeds=2)
+    assert magic(league, "A>B A>C A>D B>C B>D C>D") == [0, None, 0, None]
+
+
+@pytest.mark.parametrize("year", [2006, 2013, 2020, 2024])
+def test_no_real_team_lost_what_its_magic_number_had_clinched(year):
+    table = standings(real_seasons()[year], packaged("nba"))
+    last = pl.col("seed").last().over("team")
+    places = {2020: 7, 2024: 6}.get(year, 8)
+    for goal, seeds in (("magic_playoffs", places), ("magic_top_seed", 1)):
+        clinched = table.with_columns(last=last).filter(pl.col(goal) == 0)
+        assert clinched["last"].max() <= seeds
 
 
 def test_nothing_is_compiled_until_there_is_something_to_seed():
