@@ -6,14 +6,21 @@ python -m benchmarks.forecasts
 import polars as pl
 
 from courtrank.transforms.models.evaluation import evaluate
-from testbed.forecasts import beside_the_market, held_out
+from testbed.forecasts import beside_the_market, held_out, margin_coverage, total_errors
 from testbed.shared import HAS_REAL_DATA, SHARED
 
 
 def main() -> None:
     if not HAS_REAL_DATA:
         raise SystemExit(f"This needs the real results in {SHARED}.")
-    nba = beside_the_market(held_out("nba", range(2016, 2024)))
+    ours = held_out("nba", range(2016, 2024))
+    print(
+        "Totals in {:,} games: an error of {:.2f}, and the line's {:.2f}".format(
+            *total_errors(ours)
+        )
+    )
+    print(f"Margins inside their 80% range: {margin_coverage(ours):.1%}\n")
+    nba = beside_the_market(ours)
     by_season = evaluate(nba, by_season=True).sort("season", "model")
     tables = {
         "NBA, 2016 to 2023, games with a closing line": evaluate(nba),

@@ -13,7 +13,7 @@ from benchmarks.tuning import chosen_seasons, tuner_arguments
 from courtrank.config.league_files import load_league
 from courtrank.transforms.arrays import Floats
 from courtrank.transforms.models import dynamic
-from courtrank.transforms.models.forecast import predict_games
+from courtrank.transforms.models.forecast import day_ahead
 from courtrank.transforms.models.interface import Inputs
 
 # Each tuned parameter's prior spread, and its range. The prior keeps a small league from chasing
@@ -53,8 +53,8 @@ def forecasts(training: list[Inputs], settings: dynamic.Parameters) -> Floats:
     columns = []
     for inputs in training:
         season = inputs.season
-        chance, margin = predict_games(season, dynamic.MODEL, dynamic.fit(inputs, settings))
-        before = np.clip(season.day - 1 - season.days[0], 0, len(season.days) - 1)
+        chance, _, margin, *_ = day_ahead(season, dynamic.fit(inputs, settings))
+        before = season.row_on(season.day - 1)
         is_rated = season.is_known[before, season.home] & season.is_known[before, season.away]
         chance = np.clip(chance, 1e-9, 1 - 1e-9)
         table = np.array([np.log(chance / (1 - chance)), margin, season.margin, season.outcome])

@@ -12,7 +12,7 @@ from scipy.special import xlogy
 
 from benchmarks.tuning import chosen_seasons, tuner_arguments
 from courtrank.transforms.models import bayes
-from courtrank.transforms.models.forecast import predict_games
+from courtrank.transforms.models.forecast import day_ahead
 from courtrank.transforms.models.interface import Inputs
 
 # All but the last are positive, and are searched on a log scale.
@@ -23,7 +23,7 @@ def log_loss(seasons: Sequence[Inputs], parameters: bayes.Parameters) -> float:
     losses = []
     for inputs in seasons:
         season = inputs.season
-        chance, _ = predict_games(season, bayes.MODEL, bayes.fit(inputs, parameters))
+        chance = day_ahead(season, bayes.fit(inputs, parameters)).home_win_probability
         chance, won = chance[season.counts], season.outcome[season.counts]
         losses.append(-xlogy(won, chance) - xlogy(1 - won, 1 - chance))
     return float(np.concatenate(losses).mean())

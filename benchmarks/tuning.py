@@ -1,4 +1,4 @@
-"""The command line that both tuners share."""
+"""The command line that the tuners share."""
 
 import argparse
 from pathlib import Path

@@ -11,6 +11,7 @@ from msgspec import Meta
 
 from courtrank.config.toml_files import Table, read_toml, require_finite, typed, wrong
 from courtrank.errors import PipelineError
+from courtrank.roles import ROLES
 
 CONFIG = Path(__file__).parent
 _Address = Annotated[str, Meta(pattern=r"^https?://[^/\s]")]
@@ -40,6 +41,11 @@ class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     @property
     def warehouse(self) -> Path:
         return self.home / "courtrank.duckdb"
+
+    @property
+    def forecast_models(self) -> list[str]:
+        """A season's forecasts and odds come from the first of these that rates it."""
+        return [self.odds_model.lower()] if self.odds_model else ROLES.forecasts
 
     @property
     def cores(self) -> int:

@@ -4,24 +4,29 @@ import datetime
 import os
 from collections.abc import Sequence
 from contextlib import AbstractContextManager
+from typing import get_args
 
 import polars as pl
 
 from courtrank.config.settings import load_settings
-from courtrank.reading.lookup import FORECASTER, Lookup, looking_up, open_reader
-from courtrank.reading.matchups import matchup
+from courtrank.reading.forecasts import matchup, next_games
+from courtrank.reading.lookup import By, Lookup, looking_up, open_reader, parse_time
+from courtrank.reading.suppositions import Suppositions
+from courtrank.roles import ROLES
 from courtrank.transforms.errors import InputError
 from courtrank.warehouse.reader import Rows
 from courtrank.warehouse.user_queries import confine
 
 Day = datetime.date | str | None
+Time = datetime.date | str | None
+Texts = Sequence[str] | str
 
 
 class Warehouse:
     """One league of a data folder. Each call sees the newest publish and holds nothing open.
 
     Without a `date`, a call gives the latest one; with only a `season`, that regular season's
-    last day.
+    last day. With `known_at`, it gives what had been published by that time.
     """
 
     def __init__(
@@ -46,64 +51,93 @@ class Warehouse:
     def ratings(
         self,
         date: Day = None,
-        model: str = "mle",
+        model: str = ROLES.ratings,
         *,
         season: int | None = None,
         all_teams: bool = False,
+        known_at: Time = None,
     ) -> pl.DataFrame:
-        with self._lookup() as lookup:
+        with self._lookup(known_at) as lookup:
             snapshot = lookup.snapshot(model, _day(date), season)
             return _frame(lookup.ratings(snapshot, all_teams=all_teams))
 
     def matrix(self, date: Day = None, *, season: int | None = None) -> pl.DataFrame:
         with self._lookup() as lookup:
             return _frame(
-                lookup.rows("matrix", day=lookup.snapshot("mle", _day(date), season).as_of)
+                lookup.rows("matrix", day=lookup.snapshot(ROLES.ratings, _day(date), season).as_of)
             )
 
     def standings(
         self, date: Day = None, *, season: int | None = None, all_teams: bool = False
     ) -> pl.DataFrame:
         with self._lookup() as lookup:
-            snapshot = lookup.snapshot("mle", _day(date), season)
+            snapshot = lookup.snapshot(ROLES.ratings, _day(date), season)
             return _frame(lookup.standings(snapshot, all_teams=all_teams))
 
-    def odds(self, date: Day = None, *, season: int | None = None) -> pl.DataFrame:
-        with self._lookup() as lookup:
-            return _frame(lookup.odds(_day(date), season)[1])
+    def odds(
+        self, date: Day = None, *, season: int | None = None, by: By = "team", known_at: Time = None
+    ) -> pl.DataFrame:
+        """One row a team, or one for each of its seeds or rounds."""
+        with self._lookup(known_at) as lookup:
+            return _frame(lookup.odds(_day(date), season, _by(by))[1])
+
+    def next_games(
+        self,
+        date: Day = None,
+        model: str | None = None,
+        *,
+        adjust: Texts = (),
+        known_at: Time = None,
+    ) -> pl.DataFrame:
+        """Forecasts of the games left on that date, and of the next day's."""
+        with self._lookup(known_at) as lookup:
+            snapshot = lookup.snapshot(model, _day(date))
+            return _frame(next_games(lookup, snapshot, Suppositions.of(adjust=adjust)))
 
     def predict(
         self,
         home: str,
         away: str,
         date: Day = None,
-        model: str = FORECASTER,
+        model: str | None = None,
         *,
         neutral: bool = False,
+        adjust: Texts = (),
+        known_at: Time = None,
     ) -> pl.DataFrame:
-        """One row: the home side's win chance, its margin, and its chance in a best of seven."""
-        with self._lookup() as lookup:
-            snapshot = lookup.snapshot(model, _day(date))
-            return _frame(matchup(lookup, snapshot, home, away, neutral=neutral))
+        """One row: the home side's win chance, its margin, and its chance in a series."""
+        with self._lookup(known_at) as lookup:
+            snapshot, supposed = lookup.snapshot(model, _day(date)), Suppositions.of(adjust=adjust)
+            return _frame(matchup(lookup, snapshot, home, away, neutral=neutral, supposed=supposed))
 
     def simulate(
         self,
         date: Day = None,
-        model: str = FORECASTER,
+        model: str | None = None,
         *,
         runs: int | None = None,
         seed: int | None = None,
-        assume: Sequence[str] = (),
+        assume: Texts = (),
+        adjust: Texts = (),
+        by: By = "team",
     ) -> pl.DataFrame:
-        """Fresh odds. `assume=["BOS>NYK"]` fixes the winner of their next game."""
+        """Fresh odds. `assume=["BOS>NYK"]` fixes the winner of their next game, and
+        `adjust=["BOS=-3:14"]` makes Boston 3 points worse for 14 days.
+        """
         from courtrank.reading.what_if import Scenario
 
         with self._lookup() as lookup:
-            scenario = Scenario(lookup, lookup.snapshot(model, _day(date)))
-            return scenario.odds(runs, seed, [assume] if isinstance(assume, str) else assume)
+            supposed = Suppositions.of(assume=assume, adjust=adjust)
+            scenario = Scenario(lookup, lookup.snapshot(model, _day(date)), supposed)
+            return scenario.odds(runs, seed, _by(by))
 
     def samples(
-        self, date: Day = None, model: str = "bayes", *, count: int = 1000, seed: int | None = None
+        self,
+        date: Day = None,
+        model: str = ROLES.talent,
+        *,
+        count: int = 1000,
+        seed: int | None = None,
     ) -> pl.DataFrame:
         """Joint draws from the posterior: one row for each sample and team."""
         from courtrank.reading.what_if import Scenario
@@ -112,24 +146,28 @@ class Warehouse:
             return Scenario(lookup, lookup.snapshot(model, _day(date))).samples(count, seed)
 
     def evaluate(
-        self, seasons: Sequence[int] | None = None, *, by_season: bool = False
+        self,
+        seasons: Sequence[int] | None = None,
+        *,
+        by_season: bool = False,
+        published: bool = False,
+        models: Texts = (),
     ) -> pl.DataFrame:
-        """Out-of-sample scores for each model."""
-        from courtrank.transforms.models.evaluation import evaluate
+        """Out-of-sample scores for each model and imported forecast, on the games that all have."""
+        from courtrank.reading.scores import scores
 
+        names = [models] if isinstance(models, str) else models
         with self._lookup() as lookup:
-            years = list(seasons) if seasons else None
-            played = lookup.reader.frame(
-                "read.played_predictions", league=self.league, seasons=years
-            )
-            if played.is_empty():
-                raise InputError(
-                    f"Those {self.league} seasons have no results. {lookup.coverage()}"
-                )
-        return evaluate(played, by_season=by_season)
+            return scores(lookup, seasons, names, by_season=by_season, published=published).table
 
-    def _lookup(self) -> AbstractContextManager[Lookup]:
-        return looking_up(self._settings, self.league)
+    def _lookup(self, known_at: Time = None) -> AbstractContextManager[Lookup]:
+        return looking_up(self._settings, self.league, parse_time(known_at) if known_at else None)
+
+
+def _by(by: By) -> By:
+    if by not in get_args(By):
+        raise InputError(f"Odds are by team, seed or round, not by {by!r}.")
+    return by
 
 
 def _day(day: Day) -> datetime.date | None:

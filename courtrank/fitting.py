@@ -3,6 +3,7 @@
 import polars as pl
 
 from courtrank.config.league_files import load_league
+from courtrank.roles import ROLES
 from courtrank.transforms.arrays import day_date
 from courtrank.transforms.games.editions import with_edition
 from courtrank.transforms.games.settle import identify, settle
@@ -15,7 +16,11 @@ from courtrank.transforms.tables.ratings import dates, model_named, rating_colum
 
 
 def fit(
-    games: pl.DataFrame, model: str = "mle", *, league: str | None = None, every_date: bool = False
+    games: pl.DataFrame,
+    model: str = ROLES.ratings,
+    *,
+    league: str | None = None,
+    every_date: bool = False,
 ) -> pl.DataFrame:
     """Ratings from a frame with a date, two teams and two scores, named as for `import`.
 
@@ -36,7 +41,7 @@ def fit(
             chosen.fit(Inputs.of(seasons, year), chosen.settings(config)),
         )
         columns = rating_columns(fitted, season.record(season.counts))
-        day, team = columns.pop("day"), columns.pop("team")
+        day, team, _ = (columns.pop(name) for name in ("day", "team", "scoring"))
         ratings = pl.DataFrame(
             {
                 "season": year,

@@ -74,7 +74,7 @@ def _fill(
             loaded = tasks.load_seasons(settings, log, league, checked, restore=options.offline)
             matrices = [tasks.build_win_matrix(loaded, year) for year in loaded.changed]
             fits = list(as_finished(tasks.fit_season.map(matrices)))
-            history = tasks.publish_ratings(settings, log, loaded, fits)
+            history = tasks.publish_ratings(settings, log, loaded, fits, is_backfill=True)
     if odds:
         jobs = tasks.plan_odds(settings, log, history, years or list(history.seasons))
         for drawn in in_batches(as_finished(tasks.simulate_dates.map(jobs))):

@@ -22,11 +22,10 @@ from courtrank.flows.steps.fetch import Fetcher, FetchOptions, Scrape
 from courtrank.flows.steps.load import Load, load
 from courtrank.flows.steps.odds import odds_jobs, store_odds
 from courtrank.flows.steps.plans import PlannedSeason
-from courtrank.flows.steps.store import store
+from courtrank.flows.steps.store import seasons_behind, store
 from courtrank.reading.history import History
 from courtrank.report import page
 from courtrank.transforms.league import League
-from courtrank.transforms.models.win_matrix import WinMatrix
 from courtrank.transforms.tables.odds import OddsFrames, OddsJob, odds_snapshots
 from courtrank.transforms.tables.ratings import FitJob, SeasonFrames, fit_models
 
@@ -76,8 +75,7 @@ def load_seasons(
 
 @task(task_run_name="win matrix {loaded.history.league.key} {year}", **STAGE)
 def build_win_matrix(loaded: Load, year: int) -> FitJob:
-    inputs = loaded.history.inputs(year)
-    return FitJob(inputs, WinMatrix.of(inputs.season), loaded.history.league)
+    return FitJob.of(loaded.history.inputs(year), loaded.history.league)
 
 
 @task(task_run_name="fit {job.league.key} {job.inputs.season.year}", **STAGE)
@@ -87,11 +85,20 @@ def fit_season(job: FitJob) -> SeasonFrames:
 
 @task(task_run_name="publish {loaded.history.league.key} ratings", **STAGE)
 def publish_ratings(
-    settings: Settings, log: RunLog, loaded: Load, fits: Sequence[SeasonFrames]
+    settings: Settings,
+    log: RunLog,
+    loaded: Load,
+    fits: Sequence[SeasonFrames],
+    *,
+    is_backfill: bool = False,
 ) -> History:
-    if loaded.changes_anything:
+    has_news = loaded.changes_anything
+    if not (has_news or is_backfill):
+        with reading(settings, log) as reader:
+            has_news = bool(seasons_behind(reader, loaded.history.league.key))
+    if has_news:
         with writing(settings, log.run) as writer:
-            store(writer, log, loaded, fits)
+            store(writer, log, loaded, fits, is_backfill=is_backfill)
     return loaded.history
 
 

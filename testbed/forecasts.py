@@ -1,14 +1,16 @@
 """Forecasts by `dynamic` and `elo` of games that were played, laid out for `evaluate`."""
 
 from collections.abc import Iterable, Mapping
+from statistics import NormalDist
 
 import polars as pl
 
 from courtrank.config.league_files import load_league
 from courtrank.transforms.league import League
 from courtrank.transforms.models import dynamic, elo
-from courtrank.transforms.models.forecast import predict_games
+from courtrank.transforms.models.forecast import day_ahead
 from courtrank.transforms.models.interface import Inputs
+from courtrank.transforms.models.registry import run
 from courtrank.transforms.season import Season
 from testbed.shared import real_seasons, shared_csv
 
@@ -29,11 +31,15 @@ def predictions(
                 "away": codes.gather(season.away),
                 "is_neutral": season.is_neutral,
                 "outcome": season.outcome,
-            }
+                "margin": season.margin,
+                "total": season.home_score + season.away_score,
+            },
+            nan_to_null=True,
         )
         for model in (dynamic.MODEL, elo.MODEL):
-            chance, _ = predict_games(season, model, model.fit(inputs, model.settings(league)))
-            frame = games.with_columns(model=pl.lit(model.name), home_win_probability=chance)
+            forecasts = day_ahead(season, run(model, inputs, league))._asdict()
+            frame = games.hstack(pl.DataFrame(forecasts, nan_to_null=True))
+            frame = frame.with_columns(model=pl.lit(model.name))
             frames.append(frame.filter(season.is_played))
     return pl.concat(frames)
 
@@ -42,11 +48,29 @@ def held_out(key: str, years: Iterable[int]) -> pl.DataFrame:
     return predictions(real_seasons(key), load_league(key), years)
 
 
+def total_errors(ours: pl.DataFrame) -> tuple[int, float, float]:
+    """The games with a line, and the root mean square errors of our total and of the line's."""
+    lines = shared_csv("nba_lines.csv").select(
+        "home", "away", game_date="date", line="total_points"
+    )
+    both = ours.filter(model="dynamic").join(lines.drop_nulls(), on=["game_date", "home", "away"])
+    errors = both.select((pl.col("total_points", "line") - pl.col("total")).pow(2).mean().sqrt())
+    return len(both), *errors.row(0)
+
+
+def margin_coverage(ours: pl.DataFrame) -> float:
+    """The share of margins within `dynamic`'s 80% range."""
+    miss = (pl.col("margin") - pl.col("home_margin")).abs() / pl.col("margin_sd")
+    return ours.filter(model="dynamic").select((miss <= NormalDist().inv_cdf(0.9)).mean()).item()
+
+
 def beside_the_market(ours: pl.DataFrame) -> pl.DataFrame:
     """The games that have a closing line, with that line as one more model."""
     lines = shared_csv("nba_published_forecasts.csv")
     lines = lines.select("home", "away", "market", game_date="date").drop_nulls()
     ours = ours.join(lines, on=["game_date", "home", "away"])
     market = ours.filter(pl.col("model") == "elo")
-    market = market.with_columns(model=pl.lit("market"), home_win_probability="market")
+    market = market.with_columns(
+        model=pl.lit("market"), home_win_probability="market", home_margin=None
+    )
     return pl.concat([ours, market])

@@ -1,7 +1,7 @@
 """One season's games as arrays: what every model and the simulator work from."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from hashlib import blake2b
 
@@ -63,6 +63,31 @@ class Season:
         if not played.size:
             return self.day[:1] - 1
         return np.arange(played[0] - 1, played[-1] + 1)
+
+    @property
+    def eve(self) -> int:
+        return int(self.days[0])
+
+    def row_on(self, day: Ints | int) -> Ints:
+        """The index of the latest snapshot on or before a day, or else of the eve."""
+        return np.asarray(np.clip(day - self.eve, 0, len(self.days) - 1))
+
+    def is_coming(self, day: int) -> Bools:
+        """By game: after a day or, if no later result is known, left to play on it."""
+        is_left = (self.day == day) & ~self.is_played & (day >= self.days[-1])
+        return np.asarray((self.day > day) | is_left)
+
+    def through(self, day: int) -> "Season":
+        """With every later game still to play."""
+        home_score, away_score, outcome, margin = (
+            np.where(self.day <= day, values, np.nan)
+            for values in (self.home_score, self.away_score, self.outcome, self.margin)
+        )
+        known = replace(
+            self, home_score=home_score, away_score=away_score, outcome=outcome, margin=margin
+        )
+        vars(known)["days"] = self.days[: self.row_on(day) + 1]
+        return known
 
     def cumulative(self, games: Bools, home_value: Floats, away_value: Floats) -> Floats:
         """By snapshot day and team: the running total of a value over the chosen played games."""

@@ -18,6 +18,10 @@ class Rows(NamedTuple):
     columns: list[str]
     rows: list[tuple[Any, ...]]
 
+    @classmethod
+    def of(cls, dicts: list[dict[str, Any]]) -> "Rows":
+        return cls(list(dicts[0]), [tuple(row.values()) for row in dicts])
+
     def dicts(self) -> list[dict[str, Any]]:
         return [dict(zip(self.columns, row, strict=True)) for row in self.rows]
 

@@ -17,8 +17,8 @@ def migrate(database: Reader, path: Path, *, with_comments: bool = True) -> None
     if not pending:
         return
     database.connection.begin()
-    for script in (*pending, *view_scripts()):
-        database.connection.execute(script.read_text(encoding="utf-8"))
+    for script in (*(file.read_text(encoding="utf-8") for file in pending), *view_scripts()):
+        database.connection.execute(script)
     if with_comments:
         database.connection.execute("\n".join(_comments(database)))
     database.connection.execute(statement("catalog.set_format"), {"version": newest_format()})

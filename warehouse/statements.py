@@ -2,8 +2,13 @@
 
 from functools import cache
 from pathlib import Path
+from string import Template
+
+from courtrank.roles import ROLES
 
 FOLDER = Path(__file__).parent
+# A date with no snapshot is answered by an earlier one across a summer, but not across a season.
+MOST_DAYS_BACK = 120
 
 
 @cache
@@ -19,9 +24,16 @@ def statement(name: str) -> str:
     return _statements(file)[key]
 
 
-def view_scripts() -> list[Path]:
+def view_scripts() -> list[str]:
     """Applied in order after a migration, so a change to one ships with a new format."""
-    return sorted((FOLDER / "views").glob("*.sql"))
+    values = {
+        "ratings": literal(ROLES.ratings),
+        "margins": literal(ROLES.margins),
+        "forecasts": f"[{', '.join(map(literal, ROLES.forecasts))}]",
+        "most_days_back": MOST_DAYS_BACK,
+    }
+    files = sorted((FOLDER / "views").glob("*.sql"))
+    return [Template(file.read_text(encoding="utf-8")).substitute(values) for file in files]
 
 
 def literal(text: object) -> str:

@@ -53,7 +53,7 @@ def _refusal(what: str) -> WarehouseError:
 
 def _is_built_in(reader: Reader, name: str) -> bool:
     """The warehouse's macros are looked for first, since listing DuckDB's functions is slow."""
-    if any(f"MACRO {name}(" in script.read_text(encoding="utf-8") for script in view_scripts()):
+    if any(f"MACRO {name}(" in script for script in view_scripts()):
         return False
     return bool(reader.rows("user_queries.built_in", function=name).rows)
 

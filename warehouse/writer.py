@@ -16,10 +16,10 @@ SEASON_TABLES = (
     "games",
     "teams",
     "standings",
-    "priors",
-    "store.predictions",
     "store.season_states",
 )
+# The same, but a model that is absent or has failed keeps its rows.
+MODEL_TABLES = ("priors", "store.predictions")
 
 
 class _Stream:
@@ -61,11 +61,17 @@ class Writer(Reader):
         return rows[0][0] if rows else None
 
     def add_snapshots(
-        self, league: str, seasons: Sequence[int], snapshots: pl.DataFrame, ratings: pl.DataFrame
+        self, league: str, fitted: pl.DataFrame, snapshots: pl.DataFrame, ratings: pl.DataFrame
     ) -> int:
-        """Version the snapshots whose inputs changed. Gives how many versions were written."""
-        with self._staged(new_snapshots=snapshots):
-            self.run("write.add_snapshots", league=league, seasons=list(seasons))
+        """Version the snapshots whose inputs changed. Gives how many versions were written.
+
+        `fitted` has the seasons and models that these replace, whose MODEL_TABLES are cleared.
+        """
+        with self._staged(fitted=fitted, new_snapshots=snapshots):
+            for table in MODEL_TABLES:
+                query = statement("write.delete_fitted").format(table=table)
+                self.connection.execute(query, [league])
+            self.run("write.add_snapshots", league=league)
         key, changed = ["season", "model", "as_of"], self.frame("write.changed_snapshots")
         ids = changed.cast({"model": ratings["model"].dtype}, strict=False)
         # In order, so that one date stays in one block for readers.

@@ -14,10 +14,12 @@ def caption(
         parts.append("regularized, since the games so far do not determine the ratings")
     if isinstance(snapshot, OddsSnapshot) and snapshot.is_outdated:
         parts.append("outdated by newer ratings, until a run without --no-odds")
-    if asked != snapshot.as_of and (staleness := lookup.staleness(snapshot.season)):
+    if lookup.known_at:
+        parts.append(f"as known at {lookup.known_at.isoformat(' ', 'seconds')}")
+    elif asked != snapshot.as_of and (staleness := lookup.staleness(snapshot.season)):
         parts.append(staleness)
     say("; ".join(parts))
-    if asked and asked != snapshot.as_of:
+    if asked and not lookup.known_at and asked != snapshot.as_of:
         say(
             f"That is the latest snapshot before {asked}. {lookup.coverage()} Load more with "
             "`courtrank nightly` or `courtrank backfill`."

@@ -1,5 +1,6 @@
 """changes: between two dates, or between two versions of one date."""
 
+from contextlib import suppress
 from datetime import date, timedelta
 
 import click
@@ -25,7 +26,7 @@ _CAUSES = {
 @options.when
 @options.date_option("--since", "since", "The date to compare with.  [default: a week before]")
 @click.option("--versions", type=(int, int), metavar="A B", help="Compare two versions instead.")
-@options.model("mle")
+@options.ratings_model
 @options.all_teams
 @options.reading
 def changes(
@@ -75,11 +76,10 @@ def changes(
 def _week_before(lookup: Lookup, snapshot: Snapshot) -> Snapshot:
     """Or the season's first snapshot, in its first week."""
     for days in range(7, 0, -1):
-        day = snapshot.as_of - timedelta(days)
-        if found := lookup.rows(
-            "snapshot", model=snapshot.model, day=day, season=snapshot.season
-        ).rows:
-            return Snapshot(*found[0])
+        with suppress(InputError):
+            return lookup.snapshot(
+                snapshot.model, snapshot.as_of - timedelta(days), snapshot.season
+            )
     return snapshot
 
 

@@ -10,7 +10,8 @@ from courtrank.cli.options import chosen_home
 from courtrank.cli.output import Layout, number, say, show
 from courtrank.cli.pipeline import run_flow
 from courtrank.config.settings import Settings, load_settings
-from courtrank.reading.lookup import FORECASTER, looking_up
+from courtrank.reading.lookup import looking_up
+from courtrank.roles import ROLES
 from courtrank.transforms.wording import record
 
 LEAGUE, SEASONS, TODAY = "demo", (2024, 2025, 2026), date(2026, 2, 15)
@@ -50,15 +51,16 @@ def _make_default_league(settings: Settings) -> None:
 
 def _show_beside_truth(settings: Settings, strengths: dict[str, float]) -> None:
     with looking_up(settings, LEAGUE) as lookup:
-        forecast = lookup.ratings(lookup.snapshot(FORECASTER))
-        by_wins = {r["team"]: r["points"] for r in lookup.ratings(lookup.snapshot("mle")).dicts()}
+        snapshot, plain = lookup.snapshot(), lookup.snapshot(ROLES.ratings)
+        forecast = lookup.ratings(snapshot)
+        by_wins = {r["team"]: r["points"] for r in lookup.ratings(plain).dicts()}
     say("\nPoints better than an average team: two models' ratings, beside the true strength.")
     layout: Layout = {
         "team": "team",
         "name": "name",
         "record": record,
-        "mle": lambda row: f"{by_wins[row['team']]:+.1f}",
-        FORECASTER: number("points", "+.1f"),
+        plain.model: lambda row: f"{by_wins[row['team']]:+.1f}",
+        snapshot.model: number("points", "+.1f"),
         "±95%": lambda row: f"{1.96 * row['std_error']:.1f}",
         "true": lambda row: f"{strengths[row['team']]:+.1f}",
     }
@@ -71,7 +73,7 @@ def _suggest(settings: Settings, home: str) -> None:
     report = write_report(settings, LEAGUE)
     where = f"--home {shlex.quote(home)}"
     league = f" --league {LEAGUE}" * (load_settings(home).league != LEAGUE)
-    query = "SELECT as_of, rank, points FROM ratings WHERE team = 'ALD' AND model = 'mle' LIMIT 9"
+    query = f"SELECT team, rank, points FROM ratings_as_of('2025-12-25', league := '{LEAGUE}')"
     commands = [
         f"{name} {where}{league}" for name in ("odds", "predict", "ratings --date 2025-12-25")
     ]

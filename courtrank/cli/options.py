@@ -8,6 +8,8 @@ from typing import Any, TypeVar
 import click
 
 from courtrank.config.settings import Settings, load_settings
+from courtrank.reading.lookup import parse_time
+from courtrank.roles import ROLES
 
 F = TypeVar("F", bound=Callable[..., Any])
 MOST_SEASONS = 1_000
@@ -69,12 +71,6 @@ def date_option(flag: str, name: str, help: str) -> Callable[[F], F]:
     return click.option(flag, name, type=parse_date, metavar="DATE", help=help)
 
 
-def model(default: str | None, shown: str | None = None) -> Callable[[F], F]:
-    return click.option(
-        "--model", default=default, help=f"The model.  [default: {shown or default}]"
-    )
-
-
 def season_option(help: str) -> Callable[[F], F]:
     return click.option("--season", type=parse_season, metavar="SEASON", help=help)
 
@@ -93,6 +89,24 @@ output_format = click.option(
     type=click.Choice(["table", "csv", "json"], case_sensitive=False),
     default="table",
     help="How to print the rows.",
+)
+ratings_model = click.option(
+    "--model", default=ROLES.ratings, help=f"The model.  [default: {ROLES.ratings}]"
+)
+forecast_model = click.option(
+    "--model", help=f"The model.  [default: {', or else '.join(ROLES.forecasts)}]"
+)
+known_at = click.option(
+    "--known-at",
+    type=parse_time,
+    metavar="TIME",
+    help="Show what had been published by then, such as 2026-01-15T09:30.",
+)
+adjust = click.option(
+    "--adjust",
+    multiple=True,
+    metavar="TEAM=POINTS[:DAYS]",
+    help="Make a team this many points better, for good or for some days. Repeatable.",
 )
 when = together(
     date_option("--date", "day", "Use results through this date.  [default: the latest]"),

@@ -63,7 +63,7 @@ def print_table(headings: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
         texts = [text.translate(_CONTROLS) for text in (heading, *cells)]
         width = max(map(_width, texts))
         texts.insert(1, "-" * width)
-        is_numeric = not any(cell.strip("0123456789+-±.,<>%e ") for cell in cells)
+        is_numeric = not any(cell.strip("0123456789+-±.,<>%e ()") for cell in cells)
         padded = ((text, " " * (width - _width(text))) for text in texts)
         columns.append([pad + text if is_numeric else text + pad for text, pad in padded])
     print("\n".join("  ".join(line).rstrip() for line in zip(*columns, strict=True)))

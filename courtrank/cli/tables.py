@@ -1,7 +1,7 @@
 """ratings, matrix and standings."""
 
 from collections.abc import Callable, Sequence
-from datetime import date
+from datetime import date, datetime
 
 import click
 
@@ -10,6 +10,7 @@ from courtrank.cli.caption import caption
 from courtrank.cli.output import Layout, Row, number, print_table, say, show
 from courtrank.config.settings import Settings
 from courtrank.reading.lookup import Lookup, Snapshot, looking_up
+from courtrank.roles import ROLES
 from courtrank.transforms.errors import InputError
 from courtrank.transforms.wording import record
 from courtrank.warehouse.reader import Rows
@@ -31,7 +32,8 @@ def team_columns(result: Rows) -> Layout:
 
 @click.command(epilog="Example: courtrank ratings --date 2010-01-12 --model bayes")
 @options.when
-@options.model("mle")
+@options.known_at
+@options.ratings_model
 @options.team
 @options.all_teams
 @click.option(
@@ -47,6 +49,7 @@ def team_columns(result: Rows) -> Layout:
 def ratings(
     day: date | None,
     season: int | None,
+    known_at: datetime | None,
     model: str,
     teams: tuple[str, ...],
     all_teams: bool,
@@ -57,7 +60,7 @@ def ratings(
     settings: Settings,
 ) -> None:
     """The ratings table on a date."""
-    with looking_up(settings, league) as lookup:
+    with looking_up(settings, league, known_at) as lookup:
         snapshot = lookup.snapshot(model, day, season)
         if samples is not None:
             from courtrank.reading.what_if import Scenario
@@ -67,7 +70,7 @@ def ratings(
         else:
             result = lookup.ratings(snapshot, all_teams=all_teams or bool(teams))
             result = _in_home_points(result, snapshot, home_points) if home_points else result
-            layout = _ratings_layout(result, snapshot)
+            layout = _ratings_layout(result, snapshot, snapshot.has_margins or bool(home_points))
         result = only_teams(lookup, snapshot.season, result, teams)
         edge = f"home advantage {snapshot.home_advantage:.5f}"
         what = f"{snapshot.model} ratings in {snapshot.unit}, version {snapshot.version}; {edge}"
@@ -75,15 +78,17 @@ def ratings(
     show(*result, form, layout)
 
 
-def _ratings_layout(result: Rows, snapshot: Snapshot) -> Layout:
+def _ratings_layout(result: Rows, snapshot: Snapshot, has_points: bool) -> Layout:
     digits = 5 if "log" in snapshot.unit else 2
     has_errors = any(row["std_error"] is not None for row in result.dicts())
+    has_sides = any(row["offence"] is not None for row in result.dicts())
     return {
         "rank": "rank",
         **team_columns(result),
         "rating": number("rating", f"+.{digits}f"),
         **({"std_error": number("std_error", f".{digits}f")} if has_errors else {}),
-        "points": number("points", "+.2f"),
+        **({"points": number("points", "+.2f")} if has_points else {}),
+        **{side: number(side, "+.2f") for side in ("offence", "defence") if has_sides},
         "record": record,
     }
 
@@ -113,7 +118,7 @@ def matrix(
 ) -> None:
     """Who has beaten whom, and how often."""
     with looking_up(settings, league) as lookup:
-        snapshot = lookup.snapshot("mle", day, season)
+        snapshot = lookup.snapshot(ROLES.ratings, day, season)
         columns, pairs = lookup.rows("matrix", day=snapshot.as_of)
         chosen = {lookup.team(name, snapshot.season) for name in teams}
         order = [row["team"] for row in lookup.ratings(snapshot, all_teams=True).dicts()]
@@ -146,7 +151,7 @@ def standings(
 ) -> None:
     """Records, form, seeds with the rule that broke each tie, and magic numbers."""
     with looking_up(settings, league) as lookup:
-        snapshot = lookup.snapshot("mle", day, season)
+        snapshot = lookup.snapshot(ROLES.ratings, day, season)
         result = lookup.standings(snapshot, all_teams=all_teams or bool(teams))
         layout = _standings_layout(result)
         what = "standings" if "seed" in layout else "records only, as no seeding rules apply"

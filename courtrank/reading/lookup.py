@@ -1,10 +1,11 @@
 """Answer questions about one league from the warehouse. The commands and the API share this."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
-from datetime import date
+from datetime import date, datetime
 from functools import cached_property
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from courtrank.config.league_files import load_league
 from courtrank.config.settings import Settings
@@ -14,14 +15,12 @@ from courtrank.transforms.league import League
 from courtrank.transforms.wording import season_ranges
 from courtrank.warehouse.errors import OutdatedError
 from courtrank.warehouse.reader import Reader, Rows
+from courtrank.warehouse.statements import MOST_DAYS_BACK
 
 if TYPE_CHECKING:
     from courtrank.reading.history import History
 
-# A date with no snapshot is answered by an earlier one across a summer, but not across a season.
-MOST_DAYS_BACK = 120
-# The forecasting model, which also has a snapshot on a season's eve.
-FORECASTER = "dynamic"
+By = Literal["team", "seed", "round"]
 
 
 class Snapshot(NamedTuple):
@@ -33,6 +32,7 @@ class Snapshot(NamedTuple):
     unit: str
     home_advantage: float
     is_regularized: bool
+    has_margins: bool
 
 
 class OddsSnapshot(NamedTuple):
@@ -43,6 +43,18 @@ class OddsSnapshot(NamedTuple):
     version: int
     runs: int
     is_outdated: bool
+    has_earlier_season: bool
+
+
+def parse_time(given: str | date) -> datetime:
+    """As in SQL, a time with no zone is this machine's, and a date alone is its first moment."""
+    try:
+        moment = datetime.fromisoformat(re.sub(r"\s*(UTC|GMT|z)$", "Z", str(given).strip()))
+        return moment if moment.tzinfo else moment.astimezone()
+    except (ValueError, OverflowError):
+        raise InputError(
+            f"{given!r} is not a time. Write it as 2026-01-15T09:30, with Z or -05:00 for a zone."
+        ) from None
 
 
 def open_reader(settings: Settings) -> Reader:
@@ -58,35 +70,52 @@ def open_reader(settings: Settings) -> Reader:
 
 
 @contextmanager
-def looking_up(settings: Settings, league: str | None) -> Iterator["Lookup"]:
+def looking_up(
+    settings: Settings, league: str | None, known_at: datetime | None = None
+) -> Iterator["Lookup"]:
     with open_reader(settings) as reader:
-        yield Lookup(reader, settings, settings.league_key(league))
+        yield Lookup(reader, settings, settings.league_key(league), known_at)
 
 
 class Lookup:
-    def __init__(self, reader: Reader, settings: Settings, league: str) -> None:
-        self.reader, self.settings, self.league = reader, settings, league
+    """With `known_at`, ratings, odds and forecasts are those that had been published by then."""
+
+    def __init__(
+        self, reader: Reader, settings: Settings, league: str, known_at: datetime | None = None
+    ) -> None:
+        self.reader, self.settings, self.league, self.known_at = reader, settings, league, known_at
 
     def rows(self, name: str, **parameters: object) -> Rows:
         return self.reader.rows(f"read.{name}", league=self.league, **parameters)
 
-    def snapshot(self, model: str, day: date | None = None, season: int | None = None) -> Snapshot:
-        """The latest on or before a day. A season alone means its regular season's last day."""
-        model = model.lower()
+    def snapshot(
+        self, model: str | None = None, day: date | None = None, season: int | None = None
+    ) -> Snapshot:
+        """The latest on or before a day. A season alone means its regular season's last day.
+
+        With no model, it is that of the season's forecasts.
+        """
+        asked, latest = [model.lower()] if model else self.settings.forecast_models, day
         if season is not None and day is None:
             ends = self.rows("regular_season_end", season=season).rows
             if not ends:
                 raise self._not_loaded(f"Season {season} is not loaded", season)
-            day = ends[0][0]
-        found = self.rows("snapshot", model=model, day=day or date.max, season=season).rows
+            latest = ends[0][0]
+        found = self.rows(
+            "snapshot", models=asked, day=latest or date.max, season=season, known_at=self.known_at
+        ).rows
         if found and (day is None or (day - found[0][2]).days <= MOST_DAYS_BACK):
             return Snapshot(*found[0])
         models = [name for (name,) in self.reader.rows("read.models").rows]
-        if models and model not in models:
-            raise InputError(f"There is no model {model!r}. Use one of {', '.join(models)}.")
-        raise self._not_loaded(
-            f"There is no {model} snapshot" + f" for {day}" * bool(day), season, day
-        )
+        if models and asked[-1] not in models:
+            raise InputError(f"There is no model {asked[-1]!r}. Use one of {', '.join(models)}.")
+        wanted = f"{asked[-1]} snapshot" + f" for {latest}" * bool(latest)
+        if self.known_at:
+            raise InputError(
+                f"No {self.league} {wanted} had been published by {self.known_at}. The table "
+                "`snapshots` has the time of each, as `created_at`."
+            )
+        raise self._not_loaded(f"There is no {wanted}", season, latest)
 
     def ratings(self, snapshot: Snapshot, *, all_teams: bool = False) -> Rows:
         return self.reader.rows(
@@ -98,17 +127,30 @@ class Lookup:
             "standings", season=snapshot.season, day=snapshot.as_of, all_teams=all_teams
         )
 
-    def odds(self, day: date | None, season: int | None) -> tuple[OddsSnapshot, Rows]:
-        rated = self.snapshot(self.settings.odds_model, day, season)
-        found = self.rows("odds_snapshot", season=rated.season, day=rated.as_of).rows
-        if not found:
-            self.require_odds(rated)
-            raise InputError(
-                f"No odds are stored for {rated.as_of}. Fill them in by loading season "
-                f"{rated.season} again without --no-odds, or use `courtrank simulate`."
-            )
-        snapshot = OddsSnapshot(*found[0])
-        return snapshot, self.reader.rows("read.odds", odds_id=snapshot.odds_id)
+    def odds(
+        self, day: date | None, season: int | None, by: By = "team"
+    ) -> tuple[OddsSnapshot, Rows]:
+        rated = self.snapshot(None, day, season)
+        if stored := self.stored_odds(rated):
+            return stored, self.odds_rows(stored, by)
+        if self.known_at:
+            raise InputError(f"No odds for {rated.as_of} had been published by {self.known_at}.")
+        self.require_odds(rated)
+        raise InputError(
+            f"No odds are stored for {rated.as_of}. Fill them in by loading season "
+            f"{rated.season} again without --no-odds, or use `courtrank simulate`."
+        )
+
+    def stored_odds(self, rated: Snapshot) -> OddsSnapshot | None:
+        """Those of the snapshot's date, whichever model drew them."""
+        when = {"season": rated.season, "day": rated.as_of, "known_at": self.known_at}
+        found = self.rows("odds_snapshot", **when).rows
+        return OddsSnapshot(*found[0]) if found else None
+
+    def odds_rows(self, stored: OddsSnapshot, by: By) -> Rows:
+        return self.reader.rows(
+            f"read.odds_by_{by}", odds_id=stored.odds_id, is_outdated=stored.is_outdated
+        )
 
     @cached_property
     def config(self) -> League:

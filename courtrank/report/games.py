@@ -1,12 +1,17 @@
 """Who beat whom, who plays next, and how hard the road has been."""
 
-from courtrank.reading.lookup import FORECASTER
+from datetime import date
+
+from courtrank.reading.forecasts import next_games as forecasts
 from courtrank.report.league_day import LeagueDay, Row
+from courtrank.roles import ROLES
 
 
 def matrix(league_day: LeagueDay) -> list[tuple[int, int, float]]:
     """Winner, loser and wins. With no result yet, the macro would answer for last season."""
-    rows = league_day.rows("matrix", day=league_day.day) if "mle" in league_day.today else []
+    rows = (
+        league_day.rows("matrix", day=league_day.day) if ROLES.ratings in league_day.today else []
+    )
     numbers = league_day.numbers
     return [
         (numbers[row["winner"]], numbers[row["loser"]], row["wins"])
@@ -17,7 +22,7 @@ def matrix(league_day: LeagueDay) -> list[tuple[int, int, float]]:
 
 def luck(league_day: LeagueDay) -> list[Row]:
     """Luckiest first. It compares wins with margins, so it needs both."""
-    if "margin" not in league_day.today or not league_day.progress.with_margins:
+    if ROLES.margins not in league_day.today or not league_day.progress.with_margins:
         return []
     return sorted(league_day.by_team("luck", day=league_day.day), key=lambda row: -row["luck"])
 
@@ -31,12 +36,13 @@ def schedule(league_day: LeagueDay, model: str) -> list[Row]:
 
 
 def next_games(league_day: LeagueDay) -> list[Row]:
-    """The closest first, and those with an outside opponent last."""
+    """By day, the closest first, and those with an outside opponent last."""
 
-    def place(game: Row) -> tuple[bool, float]:
+    def place(game: Row) -> tuple[date, bool, float]:
         is_outside = (
             game["home"] not in league_day.numbers or game["away"] not in league_day.numbers
         )
-        return is_outside, abs(game["home_win_probability"] - 0.5)
+        share = game["home_win_probability"] + (game["draw_probability"] or 0) / 2
+        return game["game_date"], is_outside, abs(share - 0.5)
 
-    return sorted(league_day.rows("next_games", model=FORECASTER, **league_day.key), key=place)
+    return sorted(forecasts(league_day.lookup, league_day.snapshot).dicts(), key=place)

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import polars as pl
 
-from courtrank.reading.lookup import FORECASTER, Lookup
+from courtrank.reading.lookup import Lookup
 
 Row = dict[str, Any]
 
@@ -29,7 +29,7 @@ class SeasonProgress(NamedTuple):
 
 class LeagueDay:
     def __init__(self, lookup: Lookup, day: date | None, season: int | None) -> None:
-        snapshot = lookup.snapshot(FORECASTER, day, season)
+        self.snapshot = snapshot = lookup.snapshot(None, day, season)
         self.lookup, self.season, self.day = lookup, snapshot.season, snapshot.as_of
         self.league = lookup.config
         self.key = {"season": self.season, "day": self.day}
@@ -58,14 +58,14 @@ class LeagueDay:
     def once_determined(self, model: str) -> str:
         """That model, or the forecaster until the games determine its ratings."""
         is_ready = model in self.today and not self.today[model]["is_regularized"]
-        return model if is_ready else FORECASTER
+        return model if is_ready else self.snapshot.model
 
     def rows(self, name: str, **parameters: object) -> list[Row]:
         reader = self.lookup.reader
         return reader.rows(f"report.{name}", league=self.league.key, **parameters).dicts()
 
     def frame(self, name: str, **parameters: object) -> pl.DataFrame:
-        return self.lookup.reader.frame(f"report.{name}", league=self.league.key, **parameters)
+        return self.lookup.reader.frame(name, league=self.league.key, **parameters)
 
     def by_team(self, name: str, **parameters: object) -> list[Row]:
         """The rows of the teams that are shown, each under its number."""

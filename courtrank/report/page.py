@@ -12,11 +12,12 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from courtrank.config.settings import Settings
 from courtrank.files import write_atomically
-from courtrank.reading.lookup import FORECASTER, looking_up
+from courtrank.reading.lookup import looking_up
 from courtrank.report import games, odds
 from courtrank.report.league_day import PAGE, LeagueDay, Row
 from courtrank.report.replay import Replay
 from courtrank.report.track_record import provenance, track_record
+from courtrank.roles import ROLES
 from courtrank.transforms.errors import InputError
 from courtrank.transforms.wording import counted, record
 from courtrank.version import VERSION
@@ -61,15 +62,15 @@ def file_stem(league: str) -> str:
 def gather(league_day: LeagueDay, asked: date | None) -> Row:
     """What the template shows. `data` is the part that the page's script draws."""
     replay, chances = Replay(league_day), odds.playoff_odds(league_day)
-    schedule_model, scores = league_day.once_determined("margin"), track_record(league_day)
+    schedule_model, scores = league_day.once_determined(ROLES.margins), track_record(league_day)
     is_current = league_day.progress.is_latest and (
-        league_day.lookup.snapshot(FORECASTER).as_of == league_day.day
+        league_day.lookup.snapshot().as_of == league_day.day
     )
     data = replay.packed() | {
         "teams": [{"code": team.code, "name": team.name} for team in league_day.teams],
         "page": PAGE if league_day.is_large else len(league_day.teams),
         "matrix": games.matrix(league_day),
-        "talent": league_day.by_team("talent", **league_day.key),
+        "talent": league_day.by_team("talent", model=ROLES.talent, **league_day.key),
         "schedule": games.schedule(league_day, schedule_model),
         "luck": games.luck(league_day),
         "odds": league_day.by_team("odds_paths", **league_day.key),
@@ -78,6 +79,7 @@ def gather(league_day: LeagueDay, asked: date | None) -> Row:
     return {
         "league_day": league_day,
         "asked": asked,
+        "forecaster": league_day.snapshot.model,
         "staleness": league_day.lookup.staleness(league_day.season)
         if is_current and asked != league_day.day
         else None,
@@ -116,7 +118,7 @@ def _environment() -> Environment:
     environment.globals.update(
         Chance=odds.Chance,
         counted=counted,
-        forecaster=FORECASTER,
+        reference=ROLES.reference,
         version=VERSION,
         verbatim=lambda name: (_TEMPLATES / name).read_text(encoding="utf-8"),
     )

@@ -7,23 +7,12 @@ import numpy as np
 import polars as pl
 
 from courtrank.report.league_day import LeagueDay, Row
+from courtrank.roles import ROLES
 from courtrank.transforms.arrays import Ints
 
 WEEK = 7
 # With more team-days than this, the replay goes a week at a time to keep the page small.
 MOST_CELLS = 62_000
-
-# In the order of the switch. A model that is not listed here comes last, with no description.
-ABOUT = {
-    "mle": "Wins and losses only: the ratings that make this season’s results likeliest.",
-    "bayes": "Wins and losses, starting from what last season suggested.",
-    "margin": "Point margins, allowing for opponents and the home floor.",
-    "srs": "The Simple Rating System: mean margin plus the opponents’ mean rating.",
-    "hybrid": "The rating that would be expected to win this many games against these opponents.",
-    "eigenvector": "A win is worth as much as the team that was beaten.",
-    "elo": "Moves after each game by the surprise and the margin, and lasts across seasons.",
-    "dynamic": "The forecasting model: strength drifts, so recent margins count for more.",
-}
 
 
 class RatingRow(NamedTuple):
@@ -48,16 +37,16 @@ class Replay:
         self._days_ago = range(0, span, self._step)[::-1]
         teams = pl.DataFrame({"team": list(league_day.numbers)}).with_row_index("column")
         self._rows = (
-            league_day.frame("ratings", **league_day.key)
+            league_day.frame("report.ratings", **league_day.key)
             .filter(pl.col("days_ago") % self._step == 0)
             .join(teams, on="team")
             .with_columns(row=len(self._days_ago) - 1 - pl.col("days_ago") // self._step)
         )
-        self.model = league_day.once_determined("mle")
+        self.model = league_day.once_determined(ROLES.ratings)
 
     def packed(self) -> Row:
         league_day, by_model = self._league_day, self._rows.partition_by("model", as_dict=True)
-        names = dict.fromkeys([*ABOUT, *sorted(league_day.today)])
+        names = dict.fromkeys([*ROLES.summaries, *sorted(league_day.today)])
         return {
             "dates": [league_day.day - timedelta(ago) for ago in self._days_ago],
             "week": WEEK // self._step,
@@ -86,8 +75,9 @@ class Replay:
         daily = [taken.get(ago, {}) for ago in self._days_ago]
         unit = next(iter(taken.values()))["unit"]
         model: dict[str, Any] = {
-            "about": ABOUT.get(name, ""),
+            "about": ROLES.summaries.get(name, ""),
             "unit": unit,
+            "digits": 0 if rows["rating"].abs().gt(20_000).any() else 3,
             "home": [round(day.get("home_points", 0), 1) for day in daily],
             "regularized": [int(day.get("is_regularized", 0)) for day in daily],
         }

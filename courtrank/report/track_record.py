@@ -11,7 +11,11 @@ _Z_95 = 1.959964
 
 def track_record(league_day: LeagueDay) -> Row | None:
     first_season = league_day.season - SEASONS_SCORED + 1
-    played = league_day.frame("played_predictions", first_season=first_season, **league_day.key)
+    seasons = list(range(first_season, league_day.season + 1))
+    played = league_day.frame("scores.played", seasons=seasons, published=False, time_zone="UTC")
+    played = played.filter(pl.col("game_date") <= league_day.day).drop_nulls("home_win_probability")
+    # Only forecasters that have every game can be ranked against each other.
+    played = played.filter(pl.len().over("model") == pl.col("game_id").n_unique())
     if played.is_empty():
         return None
     scores = evaluate(played)

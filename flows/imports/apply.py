@@ -11,7 +11,6 @@ from courtrank.flows.steps.batches import in_batches
 from courtrank.flows.steps.load import Load
 from courtrank.flows.steps.odds import odds_jobs, store_odds
 from courtrank.flows.steps.store import store
-from courtrank.transforms.models.win_matrix import WinMatrix
 from courtrank.transforms.tables.odds import odds_snapshots
 from courtrank.transforms.tables.ratings import FitJob, fit_models
 from courtrank.warehouse.writer import Writer
@@ -22,8 +21,9 @@ Result = TypeVar("Result")
 
 
 def fit_and_store(settings: Settings, log: RunLog, writer: Writer, loaded: Load) -> None:
-    inputs = map(loaded.history.inputs, loaded.changed)
-    jobs = (FitJob(each, WinMatrix.of(each.season), loaded.history.league) for each in inputs)
+    jobs = (
+        FitJob.of(loaded.history.inputs(year), loaded.history.league) for year in loaded.changed
+    )
     store(writer, log, loaded, _in_threads(settings.cores, fit_models, jobs))
 
 

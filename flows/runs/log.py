@@ -17,6 +17,7 @@ class RunLog:
         self.run, self.progress, self._echo = run, WATCHER.get() or Progress(), echo
         self.failures: list[str] = []
         self.failed_seasons: set[tuple[str, int]] = set()  # these are left as they are
+        self.failed_fits: set[tuple[str, int, str]] = set()  # and so are these models
         self.notes: list[str] = []
         self.needs_attention = False  # the run worked, but somebody should hear of a note
 

@@ -22,24 +22,31 @@ def odds_jobs(
     settings: Settings, log: RunLog, history: History, years: Iterable[int]
 ) -> list[OddsJob]:
     """For these seasons, and for any whose odds a change has outdated."""
-    league, model, runs = history.league, model_named(settings.odds_model), settings.odds_runs
+    league, runs = history.league, settings.odds_runs
     if not (league.formats or league.brackets):
         return []
     with reading(settings, log) as reader:
         outdated = reader.rows("state.seasons_with_outdated_odds", league=league.key).rows
         years = [year for year in years if (league.key, year) not in log.failed_seasons]
         years = sorted({*years, *(year for (year,) in outdated)} & history.seasons.keys())
-        asked = {"league": league.key, "seasons": years, "model": model.name, "runs": runs}
+        asked = {"league": league.key, "seasons": years, "runs": runs}
         current = set(reader.rows("state.current_odds", **asked).rows)
+        rated = set(reader.rows("state.rated_seasons", league=league.key).rows)
+    choices = [model_named(name) for name in settings.forecast_models]
     jobs, reasons = [], {}
     for year in years:
         season = history.seasons[year]
+        model = next((model for model in choices if (year, model.name) in rated), None)
+        if model is None or (league.key, year, model.name) in log.failed_fits:
+            reasons[year] = f"The model {(model or choices[-1]).name} has not rated it."
+            continue
         days = [
             day
             for day in odds_days(season, league).tolist()
             if day
             >= season.days[0] + (model.memory is None)  # the eve has ratings only with a prior
-            and (year, day_date(day), rules_digest(season, league, day).hex()) not in current
+            and (year, model.name, day_date(day), rules_digest(season, league, day).hex())
+            not in current
         ]
         log.progress.expect(SIMULATING, len(days))
         # Every job takes days from the whole season, since early days cost the most.

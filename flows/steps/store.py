@@ -9,14 +9,23 @@ from courtrank.flows.runs.log import RunLog
 from courtrank.flows.steps.load import Load
 from courtrank.flows.steps.side_tables import store_table
 from courtrank.transforms.tables.ratings import SeasonFrames, joined_up_to
-from courtrank.warehouse.writer import SEASON_TABLES, Writer
+from courtrank.transforms.wording import season_ranges
+from courtrank.warehouse.reader import Reader
+from courtrank.warehouse.writer import MODEL_TABLES, SEASON_TABLES, Writer
 
 RATING = "Rating"
 # Rating rows gathered for one write: enough to share its overhead, few enough to bound memory.
 ROWS_PER_WRITE = 500_000
 
 
-def store(writer: Writer, log: RunLog, load: Load, fits: Iterable[SeasonFrames]) -> None:
+def store(
+    writer: Writer,
+    log: RunLog,
+    load: Load,
+    fits: Iterable[SeasonFrames],
+    *,
+    is_backfill: bool = False,
+) -> None:
     """`fits` has each of the load's changed seasons. Only snapshots that differ get a version."""
     key, years = load.history.league.key, [*load.changed, *load.emptied]
     append = partial(writer.append, league=key)
@@ -30,22 +39,47 @@ def store(writer: Writer, log: RunLog, load: Load, fits: Iterable[SeasonFrames])
         append("games", games.drop("last_import").sort("game_id"))
         writer.run("write.version_games", league=key, seasons=years)
     if load.emptied:
+        for table in MODEL_TABLES:
+            writer.delete(table, key, load.emptied)
         writer.run("write.retract_seasons", league=key, seasons=load.emptied)
     log.progress.expect(RATING, len(load.changed))
+    failures: list[tuple[int, str, str]] = []
     for frames in joined_up_to(ROWS_PER_WRITE, fits):
         seasons = frames.states["season"].to_list()
-        append(
-            "store.season_states",
-            frames.states.with_columns(fingerprint=pl.Series(map(load.changed.get, seasons))),
-        )
+        failed = frames.models.drop_nulls("failure")
+        failures += failed.rows()
+        # A season in which a model failed has no fingerprint, so the next run tries it again.
+        hashes = ["" if year in failed["season"] else load.changed[year] for year in seasons]
+        append("store.season_states", frames.states.with_columns(fingerprint=pl.Series(hashes)))
+        fitted = frames.models.filter(pl.col("failure").is_null())
         log.run.snapshots_written += writer.add_snapshots(
-            key, seasons, frames.snapshots, frames.ratings
+            key, fitted, frames.snapshots, frames.ratings
         )
         append("store.predictions", frames.predictions)
         for table in ("priors", "standings", "teams"):
             append(table, getattr(frames, table))
         log.progress.advance(RATING, len(seasons))
+    _report_failures(log, key, failures)
+    years += [] if is_backfill else seasons_behind(writer, key)
+    if years:
+        writer.run("ledger.append", league=key, seasons=years, all_coming=not is_backfill)
     load.register.save(writer)  # last, since it also changes the archive
+
+
+def seasons_behind(reader: Reader, league: str) -> list[int]:
+    """A backfill leaves the forecasts of games further off for the next run to publish."""
+    return [year for (year,) in reader.rows("ledger.seasons_behind", league=league).rows]
+
+
+def _report_failures(log: RunLog, league: str, failures: list[tuple[int, str, str]]) -> None:
+    for model in sorted({model for _, model, _ in failures}):
+        causes = {year: cause for year, name, cause in failures if name == model}
+        log.failed_fits |= {(league, year, model) for year in causes}
+        log.note(
+            f"The model {model} failed on {league} {season_ranges(list(causes))}, and keeps what "
+            f"it had: {causes[max(causes)]}",
+            needs_attention=True,
+        )
 
 
 def _store_scrapes(writer: Writer, league: str, load: Load) -> None:

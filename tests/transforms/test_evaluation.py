@@ -29,12 +29,24 @@ def score(predictions, model):
     return evaluate(predictions).filter(model=model).row(0, named=True)
 
 
-def test_scores_match_a_hand_calculation_with_a_draw_and_a_toss_up():
-    row = score(forecasts([1, 0, 0.5, 1], elo=[0.8, 0.6, 0.7, 0.5]), "elo")
-    assert row["games"] == 4
-    assert row["log_loss"] == pytest.approx(-math.log(0.8 * 0.4 * math.sqrt(0.21) * 0.5) / 4)
-    assert row["brier"] == pytest.approx((0.04 + 0.36 + 0.04 + 0.25) / 4)
+def test_scores_match_a_hand_calculation_with_a_toss_up():
+    row = score(forecasts([1, 0, 1], elo=[0.8, 0.6, 0.5]), "elo")
+    assert row["games"] == 3
+    assert row["log_loss"] == pytest.approx(-math.log(0.8 * 0.4 * 0.5) / 3)
+    assert row["brier"] == pytest.approx((0.04 + 0.36 + 0.25) / 3)
     assert row["accuracy"] == 0.5
+
+
+def test_where_games_are_drawn_three_results_are_scored():
+    rows = forecasts([1, 0, 0.5], elo=[0.5, 0.5, 0.3], silent=[0.5, 0.5, 0.5])
+    rows = rows.with_columns(draw_probability=pl.Series([0.2, 0.3, 0.4, None, None, None]))
+    row = score(rows, "elo")
+    assert row["log_loss"] == pytest.approx(-math.log(0.5 * 0.2 * 0.4) / 3)
+    squares = [0.5, 0.2, 0.3], [0.5, 0.3, 0.8], [0.3, 0.6, 0.3]
+    assert row["brier"] == pytest.approx(np.square(squares).sum() / 2 / 3)
+    assert row["accuracy"] == pytest.approx(2 / 3)
+    # With no word on draws, it is given the rate so far: 1/2, 1/3 and 1/4.
+    assert score(rows, "silent")["log_loss"] == pytest.approx(-math.log(1 / 4 / 3 / 4) / 3)
 
 
 def test_the_difference_from_elo_is_paired_by_game():

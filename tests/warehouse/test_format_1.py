@@ -16,7 +16,6 @@ import pytest
 
 from courtrank.flows.sources.archive import Archive
 from courtrank.transforms.games.editions import Import
-from testbed.command import NEWEST
 
 HEADER = "date,home,away,home_score,away_score\n"
 JANUARY = HEADER + (
@@ -55,19 +54,30 @@ def test_every_row_of_every_public_table_is_unchanged(old):
 @pytest.mark.slow
 def test_its_archive_rebuilds_the_same_tables(old, prefect_server, is_opened_first):
     old("imports")
-    kept = "SELECT as_of, team, wins, losses, draws, seed, tiebreak FROM standings ORDER BY ALL"
-    standings, tables = old.rows(kept), NEWEST.keys() - {"standings"}
-    before, history = old.newest(*tables), old.value("SELECT count(*) FROM snapshots")
+    before, history = facts(old), set(old.rows("FROM rating_versions"))
     if is_opened_first:
-        old("backfill", "--offline", "--no-odds")
-        assert old.value("SELECT count(*) FROM snapshots") == history
-        assert old.newest("games", "ratings") == {
-            name: before[name] for name in ("games", "ratings")
-        }
+        old("backfill", "--offline")
+        assert history < set(old.rows("FROM rating_versions"))
+        assert facts(old) == before
+        upgraded = old.newest()
     old.warehouse.unlink()
     old("backfill", "--offline")
-    assert (old.newest(*tables), old.rows(kept)) == (before, standings)
+    assert facts(old) == before
     assert old.value("SELECT count(*) - count(games_behind) FROM standings") == 0
+    assert not is_opened_first or old.newest() == upgraded
+
+
+def facts(folder):
+    """What 0.1.0 stored that no later change to forecasts and odds should move."""
+    tables = {
+        "games": "game_id, season, stage, home, home_score, away_score, is_neutral, has_margin",
+        "ratings": "league, as_of, model, team, rank, rating, std_error, points, wins, losses",
+        "predictions": "game_id, model, round(home_win_probability, 9)",
+        "standings": "league, as_of, team, wins, losses, draws, seed, tiebreak",
+        "odds": "league, as_of, team",
+    }
+    whole = folder.newest("teams", "priors", "source_standings", "roster_moves")
+    return whole | {t: folder.rows(f"SELECT {c} FROM {t} ORDER BY ALL") for t, c in tables.items()}
 
 
 @pytest.mark.parametrize("has_archive", [True, False])
@@ -77,9 +87,11 @@ def test_its_imports_can_be_repeated_and_undone(old, has_archive):
 
     if not has_archive:
         shutil.rmtree(old.home / "archive")
+    old("imports")
+    snapshots = old.value("SELECT count(*) FROM snapshots WHERE reason <> 'parameters'")
     report = old("import", old.file("games.csv", JANUARY), *OFFICE).err
     assert "0 added, 0 changed, 0 removed" in report
-    assert "no new version" in report
+    assert old.value("SELECT count(*) FROM snapshots WHERE reason <> 'parameters'") == snapshots
     assert (score(), old.value("SELECT count(*) FROM roster_moves")) == (120, 1)
     while "fix.csv" in old("imports").out:
         old("forget", "--file", "fix.csv", "--yes")

@@ -56,6 +56,7 @@ def fit(inputs: Inputs, parameters: Parameters) -> Fit:
         logit_per_unit=np.ones(len(season.days)),
         std_error=estimate.std_error(),
         covariance=estimate.covariance,
+        caution=np.pi / 8,
         prior=prior,
     )
 
@@ -100,5 +101,4 @@ MODEL = Model(
     parameters=Parameters,
     fit=fit,
     memory=memory,
-    caution=np.pi / 8,
 )

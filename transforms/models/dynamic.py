@@ -8,22 +8,23 @@ scores", JASA 93, 25-35. It is fitted by the filter in kalman.py.
 """
 
 import math
+from functools import partial
 from typing import Annotated, NamedTuple
 
 import numpy as np
 from msgspec import Meta, Struct
 
-from courtrank.transforms.arrays import Bools, Floats
+from courtrank.transforms.arrays import Bools, Floats, Ints
 from courtrank.transforms.models.dynamic_situation import Effect, Situation, situations
-from courtrank.transforms.models.interface import Fit, Inputs, Model
+from courtrank.transforms.models.interface import Fit, Inputs, Model, Playoffs
 from courtrank.transforms.models.kalman import Games, Rates, State, Trace, run_filter
 from courtrank.transforms.models.scale import Positive
+from courtrank.transforms.models.totals import Spread, Totals, scoring
 from courtrank.transforms.season import Season, digest
 
 SEASONS_BACK = 2
 OFF_SEASON_DAYS = 150  # of drift in the home advantage
 
-Spread = Annotated[float, Meta(ge=0, le=10)]
 Share = Annotated[float, Meta(ge=0, le=1)]
 Gain = Annotated[float, Meta(ge=0, le=0.2)]
 
@@ -50,6 +51,7 @@ class Parameters(Struct, frozen=True, forbid_unknown_fields=True):
     slope_spread: Spread  # as a share of the slope
     evidence_carry_over: Share  # the weight of last season's games on the noise and the slope
     situation: Situation
+    totals: Totals
 
 
 class _Run(NamedTuple):
@@ -70,6 +72,7 @@ def fit(inputs: Inputs, settings: Parameters) -> Fit:
     drift_variance = float(settings.drift * trace.noise[0]) ** 2
     idle_drift = drift_variance * _idle_days(season)
     variance = np.maximum(trace.variance, 0) * trace.noise[:, None] ** 2 + idle_drift[:, None]
+    situation = settings.situation
     centre = (trace.rating * known).sum(axis=1) / np.maximum(known.sum(axis=1), 1)
 
     def covariance(day: int) -> Floats:
@@ -88,12 +91,25 @@ def fit(inputs: Inputs, settings: Parameters) -> Fit:
         std_error=np.where(known, np.sqrt(variance), np.nan),
         covariance=covariance,
         drift_variance=drift_variance,
-        game_shift=trace.shift,
+        caution=math.pi / 8,
+        noise=trace.noise,
+        scoring=scoring((*inputs.earlier[-SEASONS_BACK:], season), settings.totals),
+        shift=partial(_shift, trace, settings),
+        playoffs=Playoffs(situation.playoff_stretch, situation.playoff_home * trace.noise),
     )
 
 
 def memory(inputs: Inputs, settings: Parameters) -> bytes:
     return digest(*map(_past_digest, inputs.earlier[-SEASONS_BACK:]), inputs.season.roster_digest)
+
+
+def _shift(trace: Trace, settings: Parameters, known: Season, rows: Ints, games: Ints) -> Floats:
+    situation, stretch = (terms[games] for terms in situations(known, settings.situation))
+    home, away = known.home[games], known.away[games]
+    fading = settings.form_decay ** np.maximum(known.day[games] - known.eve - rows, 1)
+    shift = trace.noise[rows] * situation + trace.court[rows, home] * ~known.is_neutral[games]
+    shift += fading * (trace.form[rows, home] - trace.form[rows, away])
+    return np.asarray(shift + (stretch - 1) * (trace.rating[rows, home] - trace.rating[rows, away]))
 
 
 def _past_digest(season: Season) -> bytes:
@@ -122,8 +138,7 @@ def _filter(
     games = Games(row, season.home, season.away, venue, stretch, shift, *results)
     rates = Rates(*(float(getattr(settings, name)) for name in Rates._fields))
     state = _carried_state(season, last, settings) if last else _fresh_state(season, settings)
-    by_team = np.empty((2, days, len(season.teams)))
-    trace = Trace(*by_team, *np.empty((2, days)), *np.empty((2, len(row))))
+    trace = Trace._make([*np.empty((4, *is_known.shape)), *np.empty((2, days)), np.empty(len(row))])
     run_filter(games, rates, is_known, state, trace)
     return state, trace
 
@@ -194,4 +209,4 @@ def _centred(covariance: Floats, is_known: Floats) -> Floats:
     return masked
 
 
-MODEL = Model("dynamic", "points", 2, Parameters, fit, memory, caution=math.pi / 8)
+MODEL = Model("dynamic", "points", 3, Parameters, fit, memory)

@@ -21,6 +21,7 @@ from courtrank.transforms.models.scale import (
     Scale,
     edge_sums,
     noise_and_reliability,
+    points_per_logit,
     points_per_unit,
     running_total,
 )
@@ -57,6 +58,7 @@ def fit(inputs: Inputs, parameters: Parameters) -> Fit:
         is_regularized=~is_determined(without_venues(matrix), outcome),
         points_per_unit=points_per_unit(season, rating, home_advantage, parameters.points),
         logit_per_unit=logit_per_unit,
+        margin_per_unit=logit_per_unit * points_per_logit(season),
     )
 
 
@@ -116,4 +118,4 @@ def _power_method(
     return -1
 
 
-MODEL = Model(name="eigenvector", unit="log strength", revision=1, parameters=Parameters, fit=fit)
+MODEL = Model(name="eigenvector", unit="log strength", revision=2, parameters=Parameters, fit=fit)

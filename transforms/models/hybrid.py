@@ -46,6 +46,8 @@ def fit(season: Season) -> Fit:
         is_regularized=is_regularized,
         points_per_unit=np.ones(len(season.days)),
         logit_per_unit=slope * margins.reliability * borne_out,
+        margin_per_unit=margins.reliability * borne_out,
+        noise=margins.noise,
     )
 
 
@@ -95,4 +97,4 @@ def _match_wins(
     return -1
 
 
-MODEL = Model(name="hybrid", unit="points", revision=1, parameters=NoParameters, fit=fit)
+MODEL = Model(name="hybrid", unit="points", revision=2, parameters=NoParameters, fit=fit)

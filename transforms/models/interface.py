@@ -2,11 +2,11 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 import msgspec
 
-from courtrank.transforms.arrays import Bools, Floats
+from courtrank.transforms.arrays import Bools, Floats, Ints
 from courtrank.transforms.errors import InputError
 from courtrank.transforms.league import League
 from courtrank.transforms.season import Season
@@ -38,6 +38,35 @@ class Prior:
     std_dev: Floats
 
 
+class Scoring(NamedTuple):
+    """A game's total points are the level, plus each team's part, plus any playoff term.
+
+    All are NaN until a game has had a score.
+    """
+
+    level: Floats  # by day
+    team: Floats  # by day and team, centred on zero
+    playoffs: Floats  # by day
+
+    def total(self, rows: Ints, home: Ints, away: Ints, is_playoff: Bools) -> Floats:
+        teams = self.team[rows, home] + self.team[rows, away]
+        return self.level[rows] + teams + self.playoffs[rows] * is_playoff
+
+
+class Playoffs(NamedTuple):
+    """The terms of a playoff game that is not listed. A listed one has them in its shift."""
+
+    stretch: float  # a factor on the gap in ratings
+    home: Floats  # by day: what it adds to the home advantage
+
+
+# (season, rows, games): what rest and the like add for each listed game's home side, in rating
+# units, going by that season's schedule and results and by the fit on each game's row.
+Shift = Callable[[Season, Ints, Ints], Floats]
+# (rows, days, teams), which broadcast: how far a team will be above its rating on a later day.
+Lift = Callable[[Ints, Ints, Ints], Floats]
+
+
 @dataclass(frozen=True)
 class Fit:
     """A model on each of `season.days`. Arrays run by day, then by team of `season.teams`."""
@@ -51,8 +80,20 @@ class Fit:
     # The ratings' joint uncertainty on the day with this index; zero for a team with no row.
     covariance: Callable[[int], Floats] | None = None
     drift_variance: float = 0.0  # what each day ahead adds to a rating's variance
-    game_shift: Floats | None = None  # by game: rest and the like, for the home side, in units
+    caution: float = 0.0  # forecasts move toward 50% by this weight on the ratings' variance
+    margin_per_unit: Floats | None = None  # where forecasts credit less than `points_per_unit`
+    noise: Floats | None = None  # the standard deviation of a margin, were the ratings exact
+    draw_rate: Floats | None = None  # the chance of a draw between equals
+    scoring: Scoring | None = None
+    shift: Shift | None = None
+    playoffs: Playoffs | None = None
+    lift: Lift | None = None
     prior: Prior | None = None
+
+    @property
+    def forecast_points(self) -> Floats:
+        """By day: the margin that a forecast gives for one unit of edge."""
+        return self.points_per_unit if self.margin_per_unit is None else self.margin_per_unit
 
 
 @dataclass(frozen=True)
@@ -64,8 +105,8 @@ class Model:
     fit: Callable[[Inputs, Any], Fit]
     # For a model with a prior: a hash of exactly what it takes from outside the season's results.
     memory: Callable[[Inputs, Any], bytes] | None = None
-    # Forecasts move toward 50% by this weight on the two ratings' variance; see forecast.py.
-    caution: float = 0.0
+    # False for a season that lacks what the model needs. It then has no snapshots there.
+    applies: Callable[[Inputs], bool] = lambda _: True
 
     def settings(self, league: League) -> Any:
         try:

@@ -67,9 +67,10 @@ class Trace(NamedTuple):
 
     rating: Floats  # by day and team, not centred
     variance: Floats  # by day and team, of the centred rating
+    form: Floats  # by day and team
+    court: Floats
     home_advantage: Floats  # by day
     noise: Floats  # by day, as a standard deviation in points
-    shift: Floats  # by game: what its forecast adds to the ratings and the home advantage
     lead: Floats  # by game: the forecast margin, in standard deviations of its error
 
 
@@ -129,7 +130,6 @@ def _forecast(
         home, away, venue = games.home[game], games.away[game], games.venue[game]
         shift = before * games.situation[game] + venue * state.court[home]
         shift += state.form[home] - state.form[away]
-        trace.shift[game] = shift + (games.stretch[game] - 1) * (mean[home] - mean[away])
         expected = _gap(mean, games, game) + shift + venue * rates.home * before
         variance = _error_variance(covariance, home, away)
         trace.lead[game] = expected / (before * math.sqrt(variance))
@@ -208,6 +208,7 @@ def _record(day: int, is_known: Bools, rates: Rates, state: State, trace: Trace)
         total += with_known[i] * is_known[day, i]
     for i in range(teams):
         trace.rating[day, i] = state.mean[i]
+        trace.form[day, i], trace.court[day, i] = state.form[i], state.court[i]
         centring = (total / known - 2 * with_known[i]) / known
         trace.variance[day, i] = state.covariance[i, i] + centring
     trace.noise[day] = math.sqrt(state.noise[0] / state.noise[1])

@@ -17,6 +17,7 @@ from courtrank.transforms.models.interface import Fit, Inputs
 from courtrank.transforms.models.likelihood import Estimate, maximize
 from courtrank.transforms.models.newton import Problem
 from courtrank.transforms.models.scale import (
+    LOGIT_PER_DEVIATION,
     edge_sums,
     games_through,
     noise_and_reliability,
@@ -29,9 +30,6 @@ from courtrank.transforms.models.win_matrix import (
     without_venues,
 )
 from courtrank.transforms.season import Season
-
-# σ(1.702 z) is within 0.01 of the normal curve's Φ(z) everywhere.
-LOGIT_PER_DEVIATION = 1.702
 
 
 class NoParameters(Struct, frozen=True, forbid_unknown_fields=True):
@@ -58,6 +56,8 @@ class MarginFit:
             is_regularized=self.estimate.problem.is_regularized,
             points_per_unit=np.ones(len(self.rating)),
             logit_per_unit=self.logit_per_point * self.reliability,
+            margin_per_unit=self.reliability,
+            noise=self.noise,
         )
 
 

@@ -24,4 +24,4 @@ def fit(season: Season) -> Fit:
     )
 
 
-MODEL = Model(name="margin", unit="points", revision=1, parameters=NoParameters, fit=fit)
+MODEL = Model(name="margin", unit="points", revision=2, parameters=NoParameters, fit=fit)

@@ -1,7 +1,12 @@
-"""Every rating model, in the order that tables list them."""
+"""Every rating model, in the order that tables list them, with users' plug-ins last."""
 
+from courtrank.transforms.league import League
 from courtrank.transforms.models import bayes, dynamic, eigenvector, elo, hybrid, margin, mle, srs
-from courtrank.transforms.models.interface import Model
+from courtrank.transforms.models.evaluation import BASELINE
+from courtrank.transforms.models.interface import Fit, Inputs, Model
+from courtrank.transforms.models.plug_ins import plug_ins
+from courtrank.transforms.models.results_so_far import suited_to_results
+from courtrank.transforms.season import Season
 
 _MODELS = [
     mle.MODEL,
@@ -14,3 +19,14 @@ _MODELS = [
     dynamic.MODEL,
 ]
 MODELS: dict[str, Model] = {model.name: model for model in _MODELS}
+MODELS |= {model.name: model for model in plug_ins(taken={*MODELS, BASELINE})}
+
+
+def run(model: Model, inputs: Inputs, league: League) -> Fit:
+    """A model's fit, as everything that forecasts from it should get it."""
+    fit = model.fit(inputs, model.settings(league))
+    return suited_to_results(fit, inputs.season, season_before(model, inputs))
+
+
+def season_before(model: Model, inputs: Inputs) -> Season | None:
+    return inputs.earlier[-1] if model.memory and inputs.earlier else None

@@ -13,6 +13,10 @@ from courtrank.transforms.season import Season
 Positive = Annotated[float, Meta(gt=0, le=1e6)]
 # With fewer games than this beyond the number of unknowns, residuals say little about the noise.
 FEWEST_SPARE_GAMES = 10
+# σ(1.702 z) is within 0.01 of the normal curve's Φ(z) everywhere.
+LOGIT_PER_DEVIATION = 1.702
+# About this much of the spread of margins is left once ratings have explained what they can.
+NOISE_SHARE = 0.88
 
 
 class Scale(Struct, frozen=True, forbid_unknown_fields=True):
@@ -44,6 +48,14 @@ def points_per_unit(season: Season, rating: Floats, home_advantage: Floats, scal
     sums = edge_sums(season, games, season.margin, rating, home_advantage)
     slope = (sums.products + weight * expected) / (sums.squares + weight)
     return np.maximum(slope, expected / 10)  # a better team is never worth fewer points
+
+
+def points_per_logit(season: Season) -> Floats:
+    """By day: the margin that goes with one unit of log-odds, going by the margins so far."""
+    games = season.counts & ~np.isnan(season.margin)
+    squares = np.maximum(running_total(season, games, season.margin**2), 1)
+    width = np.sqrt(squares / np.maximum(games_through(season, games), 1))
+    return NOISE_SHARE * width / LOGIT_PER_DEVIATION
 
 
 def noise_and_reliability(

@@ -16,4 +16,4 @@ def fit(season: Season) -> Fit:
     return fit_margins(season, has_home_term=False).as_fit()
 
 
-MODEL = Model(name="srs", unit="points", revision=1, parameters=NoParameters, fit=fit)
+MODEL = Model(name="srs", unit="points", revision=2, parameters=NoParameters, fit=fit)

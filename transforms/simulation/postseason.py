@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from courtrank.transforms.arrays import Bools, Floats, Ints
+from courtrank.transforms.simulation.chances import Chances, SeriesGames
 from courtrank.transforms.simulation.field import LeagueTable, Shorts
 from courtrank.transforms.simulation.graph import Match, Reseeding
 from courtrank.transforms.simulation.random_numbers import DRAW_RANGE, Draws, Singles
@@ -46,11 +47,12 @@ class PlayedMatch(NamedTuple):
 
 
 class Postseason:
-    """`power` is e to the log-odds strength by team and run; `boost` multiplies the host's."""
+    """`power` is e to the log-odds strength, by team and run."""
 
-    def __init__(self, start: StartingPoint, finish: Finish, power: Singles, boost: float) -> None:
-        self.start, self.finish, self.power = start, finish, power
-        self.boosts = np.array([1 / boost, boost], np.float32)
+    def __init__(
+        self, start: StartingPoint, finish: Finish, power: Singles, chances: Chances
+    ) -> None:
+        self.start, self.finish, self.power, self.chances = start, finish, power, chances
         self.runs = np.arange(power.shape[1])
         # By slot of the graph, and then by run.
         self.team: dict[int, Ints] = dict(enumerate(finish.order))
@@ -110,28 +112,26 @@ class Postseason:
         if is_over and len(given.winners) == len(given.games):
             won = np.equal.outer(list(given.winners.values()), first)
         else:
-            won = self._games(match, first, second, self._has_home_court(match, given), draws)
+            has_floor = np.minimum(seed_a, seed_b) <= match.host_seeds if match.host_seeds else None
+            has_court = self._has_home_court(match, given)
+            games = SeriesGames(
+                match, first, second, has_court, has_floor, given if is_set else None
+            )
+            won = self._games(games, draws)
             for game, game_winner in given.winners.items():
                 won[game] = first == game_winner
         wins = won.view(np.uint8).sum(axis=0, dtype=np.uint8)
         advances = (wins >= match.wins_needed - match.head_start) | ~held
         return PlayedMatch(match, given, is_set, held, first, second, seed_a, seed_b, won, advances)
 
-    def _games(
-        self, match: Match, first: Ints, second: Ints, has_court: Bools, draws: Draws
-    ) -> Bools:
+    def _games(self, games: SeriesGames, draws: Draws) -> Bools:
         """By game and run: whether the first side wins."""
-        odds_against = self._of(self.power, second) / self._of(self.power, first)
-        boost = self.boosts.take(has_court.view(np.uint8))
-        if match.host_seeds:
-            best = np.minimum(*(self.seed[slot] for slot in match.sides))
-            boost = np.where(best <= match.host_seeds, boost, np.float32(1))
-        against = {"H": odds_against / boost, "A": odds_against * boost}
-        against["N"] = odds_against
-        limits = {venue: DRAW_RANGE / (1 + against[venue]) - 0.5 for venue in set(match.pattern)}
-        won = np.empty(draws.shape, np.bool_)
-        for game, venue in enumerate(match.pattern):
-            np.less(draws[game], limits[venue], out=won[game])
+        odds_against = self._of(self.power, games.second) / self._of(self.power, games.first)
+        won, limits = np.empty(draws.shape, np.bool_), {}
+        for game, boost in enumerate(self.chances.series_boosts(games)):
+            if id(boost) not in limits:
+                limits[id(boost)] = DRAW_RANGE / (1 + odds_against / boost) - 0.5
+            np.less(draws[game], limits[id(boost)], out=won[game])
         return won
 
     def _has_home_court(self, match: Match, given: Series) -> Bools:

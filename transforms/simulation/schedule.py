@@ -6,14 +6,13 @@ import numpy as np
 
 from courtrank.transforms.arrays import Bools, Ints, day_number
 from courtrank.transforms.league import Calendar
+from courtrank.transforms.models.forecast import UNLISTED
 from courtrank.transforms.season import REGULAR
 from courtrank.transforms.simulation.field import Field
 
-MADE_UP = -1
-
 
 class Fixtures(NamedTuple):
-    game: Ints  # an index into the season's arrays, or MADE_UP
+    game: Ints  # an index into the season's arrays, or UNLISTED
     home: Ints
     away: Ints
     day: Ints
@@ -65,7 +64,7 @@ def remaining_games(
     days = np.maximum(season.day[games], day + 1)
     added = np.ones(len(hosts), np.int64)
     return Fixtures(
-        game=np.append(games, added * MADE_UP),
+        game=np.append(games, added * UNLISTED),
         home=np.append(home[games], hosts),
         away=np.append(away[games], guests),
         day=np.append(days, added * (int(days.mean()) if days.size else day + 1)),

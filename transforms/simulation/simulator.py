@@ -2,7 +2,7 @@
 
 This is plain Monte Carlo. Each run draws log-odds strengths x from a normal distribution with the
 fit's mean and covariance, adds drift for the time ahead, and gives each game to the home side with
-chance σ(x_home − x_away + h).
+chance σ(x_home − x_away + b), where b is the rest of the game's forecast: see chances.py.
 """
 
 from collections.abc import Callable, Iterator, Sequence
@@ -16,6 +16,7 @@ from courtrank.transforms.compiling import compiled
 from courtrank.transforms.errors import InputError
 from courtrank.transforms.models.interface import Fit
 from courtrank.transforms.season import PLAYOFF, REGULAR
+from courtrank.transforms.simulation.chances import LARGEST_LOG_ODDS, ROUND_DAYS, Chances
 from courtrank.transforms.simulation.field import WIN, LeagueTable, Shorts
 from courtrank.transforms.simulation.postseason import Finish, Postseason
 from courtrank.transforms.simulation.random_numbers import DRAW_RANGE, Draws, RandomNumbers, Singles
@@ -29,9 +30,6 @@ BATCH = 5_000
 GAMES_AT_ONCE = 64
 # Strength drifts in steps: one for each period of the regular season, and one to the postseason.
 PERIOD_DAYS = 60
-ROUND_DAYS = 14
-# Log-odds are cut off here, where single precision still holds a product of three powers.
-LARGEST_LOG_ODDS = 25
 # The spread of a winner's margin, as a share of its mean, were margins normal around zero.
 MARGIN_SPREAD = 0.76
 
@@ -52,16 +50,11 @@ class Simulator:
     def __init__(self, start: StartingPoint, fit: Fit, seed: int) -> None:
         self.start, self.seed = start, seed
         field, fixtures = start.field, start.fixtures
-        days = field.season.days
-        row = int(min(start.day, days[-1]) - days[0])
-        slope = float(np.nan_to_num(fit.logit_per_unit[row]))
-        self.mean = (slope * np.nan_to_num(fit.rating[row, field.members])).astype(np.float32)
-        edge = slope * np.nan_to_num(fit.home_advantage[row])
-        self.boost = float(np.exp(np.clip(edge, -LARGEST_LOG_ODDS, LARGEST_LOG_ODDS)))
+        days, chances = field.season.days, Chances(field, fit, start.day)
+        row, slope, self.chances = chances.row, chances.slope, chances
+        self.mean = chances.mean.astype(np.float32)
         self.boosts = np.select(
-            [start.assumed > 0, start.assumed < 0, fixtures.is_neutral],
-            [np.inf, 0.0, 1.0],
-            self.boost,
+            [start.assumed > 0, start.assumed < 0], [np.inf, 0.0], chances.regular_boosts(fixtures)
         ).astype(np.float32)
 
         self.period, step_days = _periods(start)
@@ -113,7 +106,7 @@ class Simulator:
         return Finish(with_pins(order, start.pins), is_winner, wins, self.total, table)
 
     def postseason(self, batch: Batch, finish: Finish) -> Postseason:
-        return Postseason(self.start, finish, batch.power, self.boost)
+        return Postseason(self.start, finish, batch.power, self.chances)
 
     def _powers(self, numbers: RandomNumbers) -> Singles:
         """By period, team and run: e to the strength in log-odds."""
@@ -121,6 +114,7 @@ class Simulator:
         before = self.mean[:, None]
         for period, scale in zip(strength, self.steps, strict=True):
             before = np.add(before, numbers.normal(scale), out=period)
+        strength[-1] += (self.chances.playoff_mean - self.mean)[:, None]
         strength.clip(-LARGEST_LOG_ODDS, LARGEST_LOG_ODDS, out=strength)
         np.exp(strength, out=strength)
         return strength

@@ -10,6 +10,7 @@ from msgspec.structs import astuple
 from courtrank.transforms.arrays import day_date
 from courtrank.transforms.league import League
 from courtrank.transforms.models.interface import Inputs
+from courtrank.transforms.models.registry import run
 from courtrank.transforms.season import digest
 from courtrank.transforms.simulation.odds import odds_frames, rules_digest, simulate
 from courtrank.transforms.tables.ratings import context_hashes, fixtures_hash, model_named
@@ -38,7 +39,7 @@ def snapshot_seed(league: str, day: int, model: str) -> int:
 def odds_snapshots(job: OddsJob) -> OddsFrames:
     inputs, league, model_name, days, runs = astuple(job)
     season, model = inputs.season, model_named(model_name)
-    fit = model.fit(inputs, model.settings(league))
+    fit = run(model, inputs, league)
     parameters_hash, prior_hash = context_hashes(model, inputs, league)
     daily, fixtures = [], fixtures_hash(season)
     for day in days:
@@ -52,6 +53,7 @@ def odds_snapshots(job: OddsJob) -> OddsFrames:
             "parameters_hash": parameters_hash,
             "rules_hash": rules_digest(season, league, day).hex(),
             "fixtures_hash": fixtures,
+            "has_earlier_season": bool(inputs.earlier),
         }
         daily.append((pl.DataFrame([key]), *odds_frames(season, odds)))
     return OddsFrames(*(_dated(f, season.year, days) for f in zip(*daily, strict=True)))

@@ -1,8 +1,10 @@
 """Everything that the warehouse stores about one season, as frames."""
 
+import traceback
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import chain
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import msgspec
@@ -13,20 +15,22 @@ from numpy.typing import NDArray
 from courtrank.transforms.arrays import Floats, Ints, day_date
 from courtrank.transforms.errors import InputError
 from courtrank.transforms.league import League
-from courtrank.transforms.models.forecast import predict_games
 from courtrank.transforms.models.interface import Fit, Inputs, Model, Prior
-from courtrank.transforms.models.registry import MODELS
+from courtrank.transforms.models.registry import MODELS, run, season_before
+from courtrank.transforms.models.results_so_far import carried_counts
 from courtrank.transforms.models.win_matrix import WinMatrix
 from courtrank.transforms.season import REGULAR, Season, digest
 from courtrank.transforms.simulation.eligibility import why_no_odds
 from courtrank.transforms.simulation.standings import standings
+from courtrank.transforms.tables.forecasts import StoredForecasts
 
 # Finer than any solver's tolerance, so equal teams tie exactly and the file compresses well.
 DECIMALS = 10
 # Raise it when the frames below change for the same inputs, so that seasons are rebuilt.
-REVISION = 2
+REVISION = 3
 
 Columns = dict[str, NDArray[Any]]
+_MODELS = {"season": pl.Int32, "model": pl.String, "failure": pl.String}
 _TEAMS = {
     "season": pl.Int32,
     **dict.fromkeys(["team", "name", "franchise", "conference", "division"], pl.String),
@@ -39,9 +43,14 @@ class FitJob(msgspec.Struct, frozen=True, weakref=True):
     win_matrix: WinMatrix
     league: League
 
+    @classmethod
+    def of(cls, inputs: Inputs, league: League) -> "FitJob":
+        return cls(inputs, WinMatrix.of(inputs.season), league)
+
 
 class SeasonFrames(NamedTuple):
     states: pl.DataFrame
+    models: pl.DataFrame  # season, model, and the `failure` of one that has no other rows for it
     snapshots: pl.DataFrame
     ratings: pl.DataFrame
     predictions: pl.DataFrame
@@ -60,12 +69,18 @@ def context_hashes(model: Model, inputs: Inputs, league: League) -> tuple[str, s
     """Hashes of a model's parameters and of its prior: its inputs beside the season's results."""
     settings = model.settings(league)
     parameters = digest(msgspec.json.encode([model.revision, settings], order="sorted"))
-    return parameters.hex(), model.memory(inputs, settings).hex() if model.memory else ""
+    prior = model.memory(inputs, settings) if model.memory else b""
+    draws, games, had_margins = carried_counts(before := season_before(model, inputs))
+    if before and (draws or not had_margins):
+        prior = digest(prior, f"{draws} {games} {had_margins}".encode())
+    return parameters.hex(), prior.hex()
 
 
 def fingerprint(inputs: Inputs, league: League, games_hash: int) -> str:
     """Changes whenever `fit_models` could, so an unchanged season need not be fitted."""
-    contexts = [context_hashes(model, inputs, league) for model in MODELS.values()]
+    contexts = {
+        m.name: context_hashes(m, inputs, league) for m in MODELS.values() if m.applies(inputs)
+    }
     rules = [league.formats, league.full_schedule_share, league.calendar(inputs.season.year)]
     rules += [entry for entry in league.brackets if entry.season == inputs.season.year]
     facts = [REVISION, games_hash, contexts, rules, inputs.season.teams]
@@ -83,8 +98,8 @@ def joined_up_to(rows: int, fits: Iterable[SeasonFrames]) -> Iterator[SeasonFram
 
 
 def fixtures_hash(season: Season) -> str:
-    """Of the regular-season games still to play. It is empty once there are none."""
-    games = ~season.is_played & (season.stage == REGULAR)
+    """Of the games still to play. It is empty once there are none."""
+    games = ~season.is_played & ((season.stage == REGULAR) | season.is_coming(season.days[-1]))
     codes = np.array(season.codes)
     columns = season.day, codes[season.home], codes[season.away], season.is_neutral
     fixtures = [column[games].tolist() for column in columns]
@@ -96,26 +111,31 @@ def fit_models(job: FitJob) -> SeasonFrames:
     season = job.win_matrix.with_season(job.inputs.season)
     inputs, league = replace(job.inputs, season=season), job.league
     record = season.record(season.counts)
-    fits = [(model, model.fit(inputs, model.settings(league))) for model in MODELS.values()]
-    names, codes = pl.Series(list(MODELS), dtype=pl.Enum(list(MODELS))), pl.Series(season.codes)
-    contexts = [(*context_hashes(model, inputs, league), model.unit) for model in MODELS.values()]
-    snapshots = _stacked(_snapshots(model, fit) for model, fit in fits)
+    fits, failures = _fits(inputs, league)
+    names = pl.Series([model.name for model, _ in fits], dtype=pl.Enum(list(MODELS)))
+    codes, stored = pl.Series(season.codes), StoredForecasts(season)
+    contexts = [(*context_hashes(model, inputs, league), model.unit) for model, _ in fits]
+    snapshots = _stacked(_snapshots(fit) for _, fit in fits)
     ratings = _stacked(rating_columns(fit, record) for _, fit in fits)
-    predictions = _stacked(_predictions(season, model, fit) for model, fit in fits)
+    predictions = _stacked(_all_rounded(stored.columns(fit)) for _, fit in fits)
+    forecast_on = dates(predictions.pop("as_of"))
     priors = _stacked(_priors(season, fit) for _, fit in fits)
     day, model = snapshots.pop("day"), snapshots["model"]
     rated_on = dates(season.days[ratings.pop("day")])
     texts = zip(("parameters_hash", "prior_hash", "unit"), zip(*contexts, strict=True), strict=True)
 
     def frame(columns: Columns, **more: pl.Series) -> pl.DataFrame:
-        """The columns `model` and `team` come as indexes."""
-        labels = {"model": names, "team": codes}
+        """The columns `model`, `team` and `game_id` come as indexes."""
+        labels = {"model": names, "team": codes, "game_id": season.game_id}
         series = {n: labels[n].gather(v) if n in labels else v for n, v in columns.items()}
         year = np.full(len(next(iter(series.values()))), season.year, np.int32)
         return pl.DataFrame({"season": year, **series, **more}, nan_to_null=True)
 
     return SeasonFrames(
         _state(season, league),
+        pl.DataFrame(
+            [(season.year, name, failures.get(name)) for name in MODELS], _MODELS, orient="row"
+        ),
         frame(
             snapshots,
             as_of=dates(season.days[day]),
@@ -123,11 +143,27 @@ def fit_models(job: FitJob) -> SeasonFrames:
             **{name: pl.Series(values).gather(model) for name, values in texts},
         ),
         frame(ratings, as_of=rated_on),
-        frame(predictions, game_id=pl.concat([season.game_id] * len(fits))),
+        frame(predictions, as_of=forecast_on),
         frame(priors),
         standings(season, league).with_columns(season=pl.lit(season.year, pl.Int32)),
         _teams(season, league),
     )
+
+
+def _fits(inputs: Inputs, league: League) -> tuple[list[tuple[Model, Fit]], dict[str, str]]:
+    """A model that fails stops no other. Its cause is given by name."""
+    fits, failures = [], {}
+    for model in (model for model in MODELS.values() if model.applies(inputs)):
+        try:
+            fits.append((model, run(model, inputs, league)))
+        except (Exception, SystemExit) as error:
+            failures[model.name] = str(error) if isinstance(error, InputError) else _cause(error)
+    return fits, failures
+
+
+def _cause(error: BaseException) -> str:
+    place = traceback.extract_tb(error.__traceback__)[-1]
+    return f"{error!r}, in {Path(place.filename).name} at line {place.lineno}"
 
 
 def _state(season: Season, league: League) -> pl.DataFrame:
@@ -152,16 +188,30 @@ def _rounded(values: Floats) -> Floats:
     return values.round(DECIMALS) + 0.0  # the sum turns -0.0 into 0.0
 
 
-def _snapshots(model: Model, fit: Fit) -> Columns:
+def _all_rounded(columns: Columns) -> Columns:
+    return {name: _rounded(v) if v.dtype.kind == "f" else v for name, v in columns.items()}
+
+
+def _snapshots(fit: Fit) -> Columns:
+    days, (stretch, playoff_home) = len(fit.rating), fit.playoffs or (None, None)
+    by_day = {
+        "home_advantage": fit.home_advantage,
+        "points_per_unit": fit.points_per_unit,
+        "logit_per_unit": fit.logit_per_unit,
+        "margin_per_unit": fit.forecast_points,
+        "noise": fit.noise,
+        "draw_rate": fit.draw_rate,
+        "scoring_level": fit.scoring.level if fit.scoring else None,
+        "playoff_stretch": stretch,
+        "playoff_home": playoff_home,
+    }
     day = np.flatnonzero(np.isfinite(fit.rating).any(axis=1))
     return {
         "day": day,
-        "home_advantage": _rounded(fit.home_advantage[day]),
         "is_regularized": fit.is_regularized[day],
-        "points_per_unit": _rounded(fit.points_per_unit[day]),
-        "logit_per_unit": _rounded(fit.logit_per_unit[day]),
-        "caution": np.full(len(day), model.caution, float),
+        "caution": np.full(len(day), fit.caution, float),
         "drift_variance": np.full(len(day), fit.drift_variance, float),
+        **{name: _rounded(np.full(days, values, float)[day]) for name, values in by_day.items()},
     }
 
 
@@ -176,23 +226,22 @@ def rating_columns(fit: Fit, record: tuple[Ints, Ints, Ints]) -> Columns:
     is_rated = ~np.isnan(ranked)
     day, team = np.nonzero(is_rated)[0], order[is_rated]
     cell = day * teams + team
-    errors = np.full(len(cell), np.nan) if fit.std_error is None else fit.std_error.take(cell)
+    errors, scoring = (
+        np.full(len(cell), np.nan) if values is None else _rounded(values.take(cell))
+        for values in (fit.std_error, fit.scoring.team if fit.scoring else None)
+    )
     wins, losses, draws = (counts.take(cell).astype(np.int32) for counts in record)
     return {
         "day": day,
         "team": team,
         "rank": rank[is_rated],
         "rating": rating.take(cell),
-        "std_error": _rounded(errors),
+        "std_error": errors,
+        "scoring": scoring,
         "wins": wins,
         "losses": losses,
         "draws": draws,
     }
-
-
-def _predictions(season: Season, model: Model, fit: Fit) -> Columns:
-    probability, margin = predict_games(season, model, fit)
-    return {"home_win_probability": _rounded(probability), "home_margin": _rounded(margin)}
 
 
 def _priors(season: Season, fit: Fit) -> Columns:

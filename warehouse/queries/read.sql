@@ -1,17 +1,19 @@
 -- What the commands and the Python API show.
 
 -- name: snapshot
-SELECT snapshot_id, season, as_of, model, version, unit, home_advantage, is_regularized
+SELECT snapshot_id, season, as_of, model, version, unit, home_advantage, is_regularized,
+    margin_per_unit IS NOT NULL AS has_margins
 FROM store.snapshots
-WHERE league = $league AND model = $model AND replaced_at IS NULL AND NOT is_retracted
+WHERE league = $league AND list_contains($models, model) AND NOT is_retracted
+    AND store.stood_at(created_at, replaced_at, $known_at)
     AND as_of <= $day AND season = coalesce($season, season)
-ORDER BY as_of DESC, season DESC
+ORDER BY as_of DESC, season DESC, list_position($models, model)
 LIMIT 1;
 
 -- name: odds_snapshot
-SELECT odds_id, season, as_of, model, version, runs, is_outdated
-FROM store.current_odds
-WHERE league = $league AND season = $season AND as_of = $day;
+SELECT odds_id, season, as_of, model, version, runs, is_outdated, has_earlier_season
+FROM store.odds_on($day, $league, $known_at)
+WHERE season = $season AND as_of = $day;
 
 -- name: regular_season_end
 SELECT coalesce(last_regular_result, last_result, first_game - 1)
@@ -30,7 +32,7 @@ SELECT team, name, has_full_schedule FROM teams WHERE league = $league AND seaso
 
 -- name: ratings
 SELECT league, season, as_of, model, version, team, name, rank, rating, std_error, points,
-    home_advantage, wins, losses, draws, is_regularized
+    home_advantage, wins, losses, draws, is_regularized, offence, defence
 FROM store.rating_rows LEFT JOIN teams USING (league, season, team)
 WHERE snapshot_id = $snapshot_id AND ($all_teams OR coalesce(has_full_schedule, true))
 ORDER BY rank, team;
@@ -46,11 +48,26 @@ ORDER BY
     CASE WHEN count(DISTINCT (conference, seed)) FILTER (seed > 0) OVER () < count(seed) OVER () THEN division END,
     seed, (wins + draws / 2) / greatest(wins + losses + draws, 1) DESC, wins DESC, team;
 
--- name: odds
-SELECT league, season, as_of, model, version, team, name, conference, o.* EXCLUDE (odds_id, team)
+-- name: odds_by_team
+SELECT league, season, as_of, model, version, team, name, conference, o.* EXCLUDE (odds_id, team),
+    runs, $is_outdated AS is_outdated, has_earlier_season
 FROM store.odds o JOIN store.odds_snapshots USING (odds_id) JOIN teams USING (league, season, team)
 WHERE odds_id = $odds_id
 ORDER BY p_title DESC, p_playoffs DESC, expected_wins DESC, team;
+
+-- name: odds_by_seed
+SELECT league, season, as_of, model, version, team, name, conference, o.* EXCLUDE (odds_id, team),
+    runs, $is_outdated AS is_outdated, has_earlier_season
+FROM store.seed_odds o JOIN store.odds_snapshots USING (odds_id) JOIN teams USING (league, season, team)
+WHERE odds_id = $odds_id
+ORDER BY conference, sum(seed * probability) OVER (PARTITION BY team), team, seed;
+
+-- name: odds_by_round
+SELECT league, season, as_of, model, version, team, name, conference, o.* EXCLUDE (odds_id, team),
+    runs, $is_outdated AS is_outdated, has_earlier_season
+FROM store.round_odds o JOIN store.odds_snapshots USING (odds_id) JOIN teams USING (league, season, team)
+WHERE odds_id = $odds_id
+ORDER BY sum(probability) OVER (PARTITION BY team) DESC, team, round;
 
 -- name: matrix
 FROM win_matrix($day, league := $league);
@@ -61,22 +78,27 @@ WHERE league = $league AND season = coalesce($season, season)
 ORDER BY game_date, game_id;
 
 -- name: matchup
-SELECT home_win_probability, home_margin
-FROM matchup($home, $away, $day, model := $model, league := $league, neutral := $neutral);
+SELECT $league AS league, as_of, $model AS model, $home AS home, $away AS away, is_neutral,
+    * EXCLUDE (as_of, is_neutral)
+FROM matchup(
+    $home, $away, $day, model := $model, league := $league, neutral := $neutral, known_at := $known_at
+);
+
+-- name: series_terms
+-- In log-odds, for playoff games that are not listed.
+SELECT gap * coalesce(playoff_stretch, 1) * logit_per_unit AS gap,
+    (home_advantage + coalesce(playoff_home, 0)) * logit_per_unit AS home_edge,
+    sqrt(variance) * logit_per_unit AS spread,
+    (
+        SELECT count(conference) = 2 AND count(DISTINCT conference) = 1 FROM teams t
+        WHERE t.league = p.league AND t.season = p.season AND team IN ($home, $away)
+    ) AS is_inside
+FROM store.pair_on($day, $model, $league, $known_at, $home, $away) p;
 
 -- name: next_games
-SELECT game_id, league, season, game_date, stage, home, away, model, home_win_probability,
-    home_margin
-FROM predictions
-WHERE league = $league AND season = $season AND model = $model AND game_date = (
-    SELECT min(game_date) FROM games WHERE league = $league AND season = $season AND game_date > $day
-)
-ORDER BY game_id;
-
--- name: played_predictions
-SELECT season, game_id, game_date, model, is_neutral, home_win_probability, home_win AS outcome
-FROM predictions
-WHERE league = $league AND home_win IS NOT NULL AND coalesce(season IN $seasons::INT[], true);
+FROM predictions_as_of($day, model := $model, league := $league, known_at := $known_at)
+QUALIFY game_date <= coalesce(min(game_date) FILTER (game_date > as_of) OVER (), as_of)
+ORDER BY game_date, game_id;
 
 -- name: versions
 SELECT snapshot_id, version, reason, created_at, run_id, is_retracted

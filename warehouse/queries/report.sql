@@ -36,7 +36,7 @@ SELECT team, p.mean * points_per_unit AS prior, p.std_dev * points_per_unit AS p
 FROM store.snapshots s
 JOIN store.ratings USING (snapshot_id)
 JOIN priors p USING (league, season, model, team)
-WHERE league = $league AND season = $season AND as_of = $day AND s.model = 'bayes'
+WHERE league = $league AND season = $season AND as_of = $day AND s.model = $model
     AND replaced_at IS NULL AND p.mean IS NOT NULL
 ORDER BY team;
 
@@ -51,14 +51,6 @@ ORDER BY team;
 -- name: luck
 SELECT team, wins, deserved_wins, luck FROM luck($day, league := $league) ORDER BY team;
 
--- name: next_games
-SELECT game_date, stage, home, away, is_neutral, home_win_probability, home_margin
-FROM predictions
-WHERE league = $league AND season = $season AND model = $model AND game_date = (
-    SELECT min(game_date) FROM games WHERE league = $league AND season = $season AND game_date > $day
-)
-ORDER BY game_id;
-
 -- name: series
 SELECT max(game_date) AS last_game, team, opponent,
     count(*) FILTER (win = 1) AS wins, count(*) FILTER (win = 0) AS losses
@@ -70,7 +62,7 @@ HAVING (wins, opponent) > (losses, team)
 ORDER BY last_game DESC, team;
 
 -- name: odds_snapshot
-SELECT odds_id, model, runs, rules_hash, run_id
+SELECT odds_id, model, runs, rules_hash, run_id, is_outdated, has_earlier_season
 FROM store.current_odds WHERE league = $league AND season = $season AND as_of = $day;
 
 -- name: odds
@@ -93,12 +85,6 @@ SELECT team, list($day - as_of ORDER BY as_of) AS days_ago,
 FROM odds WHERE league = $league AND season = $season AND as_of <= $day
 GROUP BY team
 ORDER BY team;
-
--- name: played_predictions
-SELECT season, game_id, game_date, model, is_neutral, home_win_probability, home_win AS outcome
-FROM predictions
-WHERE league = $league AND season BETWEEN $first_season AND $season AND game_date <= $day
-    AND home_win IS NOT NULL;
 
 -- name: sources
 WITH used AS (

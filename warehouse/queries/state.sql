@@ -51,9 +51,13 @@ WHERE league = $league
 GROUP BY season;
 
 -- name: current_odds
-SELECT season, as_of, rules_hash FROM store.current_odds
-WHERE league = $league AND model = $model AND runs = $runs AND list_contains($seasons, season)
+SELECT season, model, as_of, rules_hash FROM store.current_odds
+WHERE league = $league AND runs = $runs AND list_contains($seasons, season)
     AND NOT is_outdated;
+
+-- name: rated_seasons
+SELECT DISTINCT season, model FROM store.snapshots
+WHERE league = $league AND replaced_at IS NULL AND NOT is_retracted;
 
 -- name: seasons_with_outdated_odds
 SELECT DISTINCT season FROM store.current_odds WHERE league = $league AND is_outdated;

@@ -7,6 +7,9 @@ DELETE FROM {table} WHERE league = ?;
 -- name: delete_seasons
 DELETE FROM {table} WHERE league = ? AND list_contains(?, season);
 
+-- name: delete_fitted
+DELETE FROM {table} t USING fitted f WHERE t.league = ? AND t.season = f.season AND t.model = f.model;
+
 -- name: delete_files
 DELETE FROM store.listings WHERE league = $league AND source = 'file';
 
@@ -61,8 +64,8 @@ SELECT
     n.* EXCLUDE (season, as_of, model)
 FROM new_snapshots n
 FULL JOIN (
-    FROM store.snapshots
-    WHERE league = $league AND list_contains($seasons, season) AND replaced_at IS NULL
+    FROM store.snapshots SEMI JOIN fitted USING (season, model)
+    WHERE league = $league AND replaced_at IS NULL
 ) o USING (season, as_of, model)
 WHERE o.results_hash IS DISTINCT FROM n.results_hash
     OR o.prior_hash <> n.prior_hash OR o.parameters_hash <> n.parameters_hash;
@@ -83,7 +86,8 @@ SELECT
     (SELECT coalesce(max(odds_id), 0) FROM store.odds_snapshots)
         + row_number() OVER (ORDER BY season, as_of) AS odds_id,
     o.odds_id AS replaces, s.snapshot_id, season, as_of, model,
-    coalesce(o.version, 0) + 1 AS version, n.rules_hash, n.fixtures_hash, n.runs
+    coalesce(o.version, 0) + 1 AS version, n.rules_hash, n.fixtures_hash, n.runs,
+    n.has_earlier_season
 FROM new_dates n
 JOIN (FROM store.snapshots WHERE league = $league AND replaced_at IS NULL) s
     USING (season, as_of, model, results_hash, prior_hash, parameters_hash)
@@ -138,5 +142,7 @@ DELETE FROM store.round_odds WHERE odds_id IN (FROM erased_odds);
 DELETE FROM store.odds_snapshots WHERE odds_id IN (FROM erased_odds);
 DELETE FROM store.ratings WHERE snapshot_id IN (FROM erased);
 DELETE FROM store.snapshots WHERE snapshot_id IN (FROM erased);
+DELETE FROM store.prediction_versions
+WHERE league = $league AND coalesce(season IN $seasons::INT[], true);
 DELETE FROM game_versions WHERE league = $league AND coalesce(season IN $seasons::INT[], true);
 DELETE FROM checks WHERE league = $league AND coalesce(season IN $seasons::INT[], true);

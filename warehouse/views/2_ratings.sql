@@ -8,7 +8,8 @@ FROM store.snapshots;
 CREATE OR REPLACE VIEW store.rating_rows AS
 SELECT s.league, season, as_of, s.model, version, team, rank, rating, std_error,
     rating * points_per_unit AS points, home_advantage, wins, losses, draws, is_regularized,
-    created_at, run_id, replaced_at, snapshot_id
+    created_at, run_id, (scoring + rating * points_per_unit) / 2 AS offence,
+    (rating * points_per_unit - scoring) / 2 AS defence, replaced_at, snapshot_id
 FROM store.ratings JOIN store.snapshots s USING (snapshot_id);
 
 CREATE OR REPLACE VIEW rating_versions AS
@@ -24,20 +25,33 @@ SELECT r.*
 FROM ratings r
 JOIN seasons s ON s.league = r.league AND s.season = r.season AND s.last_regular_result = r.as_of;
 
+CREATE OR REPLACE MACRO store.stood_at(since, until, at_time) AS
+CASE WHEN at_time IS NULL THEN until IS NULL
+    ELSE since <= at_time::TIMESTAMPTZ AND coalesce(until > at_time::TIMESTAMPTZ, true) END;
+
+-- With no model, the first of the forecasting models that rates that date.
 -- A bare `league` or `model` would clash with a macro's parameter, even in a view that it reads.
-CREATE OR REPLACE MACRO store.snapshot_on(d, of_model, of_league, known_at) AS TABLE
-SELECT arg_max(s.s_id, (s.s_day, s.s_season)) AS picked_id,
-    arg_max(s.s_season, (s.s_day, s.s_season)) AS picked_season, any_value(s.s_league) AS picked_league
+CREATE OR REPLACE MACRO store.snapshot_within(span, d, of_model, of_league, at_time) AS TABLE
+SELECT unnest(arg_max(
+    {picked_id: s.s_id, picked_league: s.s_league, picked_season: s.s_season, picked_model: s.s_model,
+        picked_day: s.s_day},
+    (s.s_day, s.s_season, -list_position($forecasts, s.s_model))
+))
 FROM (
     SELECT snapshot_id, s.league, season, as_of, s.model, created_at, replaced_at
     FROM store.snapshots s WHERE NOT is_retracted
 ) s (s_id, s_league, s_season, s_day, s_model, s_from, s_until)
-WHERE s.s_league = lower(of_league) AND s.s_model = lower(of_model)
-    AND s.s_day BETWEEN (d::DATE - INTERVAL 1 YEAR)::DATE AND d::DATE
-    AND CASE WHEN known_at IS NULL THEN s.s_until IS NULL
-        ELSE s.s_from <= known_at::TIMESTAMPTZ AND coalesce(s.s_until > known_at::TIMESTAMPTZ, true) END;
+WHERE s.s_league = lower(of_league) AND s.s_day BETWEEN (d::DATE - span)::DATE AND d::DATE
+    AND coalesce(s.s_model = lower(of_model), list_contains($forecasts, s.s_model))
+    AND store.stood_at(s.s_from, s.s_until, at_time);
 
-CREATE OR REPLACE MACRO ratings_as_of(d, model := 'mle', league := 'nba', known_at := NULL) AS TABLE
+CREATE OR REPLACE MACRO store.snapshot_on(d, of_model, of_league, at_time) AS TABLE
+FROM store.snapshot_within(INTERVAL 1 YEAR, d, of_model, of_league, at_time);
+
+CREATE OR REPLACE MACRO store.recent_snapshot(d, of_model, of_league, at_time) AS TABLE
+FROM store.snapshot_within(INTERVAL $most_days_back DAY, d, of_model, of_league, at_time);
+
+CREATE OR REPLACE MACRO ratings_as_of(d, model := $ratings, league := 'nba', known_at := NULL) AS TABLE
 SELECT r.* EXCLUDE (replaced_at, snapshot_id)
 FROM store.snapshot_on(d, model, league, known_at) p
 JOIN store.rating_rows r ON r.snapshot_id = p.picked_id
@@ -47,13 +61,13 @@ ORDER BY r.rank, r.team;
 
 CREATE OR REPLACE MACRO win_matrix(d, league := 'nba') AS TABLE
 SELECT r.team AS winner, r.opponent AS loser, sum(r.win) AS wins
-FROM store.snapshot_on(d, 'mle', league, NULL) p
+FROM store.snapshot_on(d, $ratings, league, NULL) p
 JOIN results r ON r.league = p.picked_league AND r.season = p.picked_season
 WHERE r.game_date <= d::DATE AND r.stage <> 'cup_final' AND r.win > 0
 GROUP BY r.team, r.opponent
 ORDER BY r.team, r.opponent;
 
-CREATE OR REPLACE MACRO schedule_strength(d, model := 'margin', league := 'nba') AS TABLE
+CREATE OR REPLACE MACRO schedule_strength(d, model := $margins, league := 'nba') AS TABLE
 WITH rated AS (FROM ratings_as_of(d, model := model, league := league)),
 faced AS (
     SELECT g.team, g.win IS NOT NULL AND g.game_date <= t.as_of AS is_past,

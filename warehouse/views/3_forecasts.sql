@@ -1,40 +1,101 @@
 CREATE OR REPLACE VIEW predictions AS
-SELECT game_id, league, season, game_date, stage, home, away, is_neutral, model,
-    home_win_probability, home_margin, (sign(home_score - away_score) + 1) / 2 AS home_win
-FROM store.predictions JOIN games USING (league, season, game_id);
+SELECT game_id, g.league, season, game_date, stage, g.home, g.away, is_neutral, p.model,
+    home_win_probability, home_margin, (sign(home_score - away_score) + 1) / 2 AS home_win,
+    draw_probability, margin_sd, total_points, as_of
+FROM store.predictions p JOIN games g USING (league, season, game_id)
+WHERE is_last;
+
+CREATE OR REPLACE VIEW prediction_versions AS
+SELECT v.game_id, v.league, v.season, v.game_date, v.stage, v.home, v.away, v.is_neutral, v.model,
+    home_win_probability, home_margin,
+    (sign(home_score - away_score) * if(g.home = v.home, 1, -1) + 1) / 2 AS home_win,
+    draw_probability, margin_sd, total_points, as_of, version, created_at, run_id
+FROM store.prediction_versions v LEFT JOIN games g USING (game_id);
+
+-- The forecasts that a snapshot gives for coming games: today's, or those that stood at a time.
+CREATE OR REPLACE MACRO store.forecasts_of(of_league, of_season, of_model, of_day, at_time) AS TABLE
+SELECT f.game_id, g.game_date, g.stage, g.home AS host, g.away AS guest, g.is_neutral, f.is_next,
+    f.home_win_probability, f.home_margin, f.draw_probability, f.margin_sd, f.total_points
+FROM store.predictions f JOIN games g ON g.game_id = f.game_id
+WHERE at_time IS NULL
+    AND f.league = of_league AND f.season = of_season AND f.model = of_model AND f.as_of = of_day
+UNION ALL
+SELECT v.game_id, v.game_date, v.stage, v.home, v.away, v.is_neutral, v.is_next,
+    v.home_win_probability, v.home_margin, v.draw_probability, v.margin_sd, v.total_points
+FROM store.prediction_versions v
+WHERE at_time IS NOT NULL AND store.stood_at(v.created_at, v.replaced_at, at_time)
+    AND v.league = of_league AND v.season = of_season AND v.model = of_model AND v.as_of = of_day;
+
+CREATE OR REPLACE MACRO predictions_as_of(d, model := NULL, league := 'nba', known_at := NULL) AS TABLE
+SELECT f.game_id, p.picked_league AS league, p.picked_season AS season, f.game_date, f.stage,
+    f.host AS home, f.guest AS away, f.is_neutral, p.picked_model AS model, f.home_win_probability,
+    f.home_margin, f.draw_probability, f.margin_sd, f.total_points, p.picked_day AS as_of
+FROM store.recent_snapshot(d, model, league, known_at) p,
+    store.forecasts_of(p.picked_league, p.picked_season, p.picked_model, p.picked_day, known_at) f
+ORDER BY f.game_date, f.game_id;
 
 CREATE OR REPLACE MACRO store.win_chance(edge, slope, caution, variance) AS
 (1 + tanh(slope * edge / sqrt(1 + caution * slope * slope * variance) / 2)) / 2;
 
--- The arguments are read first and alone, so that a caller's column named `team` stays theirs.
-CREATE OR REPLACE MACRO matchup(home, away, d, model := 'dynamic', league := 'nba', neutral := false)
-AS TABLE
-WITH asked AS (
-    SELECT home AS home_team, away AS away_team, d::DATE AS on_day, model AS of_model,
-        league AS of_league, neutral AS on_neutral
-), sides AS (
-    -- An inner join on the snapshot alone lets DuckDB skip every other block of ratings.
-    SELECT r.snapshot_id, any_value(q) AS q,
-        coalesce(sum(r.rating * ((r.team = q.home_team)::INT - (r.team = q.away_team)::INT)), 0) AS gap,
-        coalesce(sum(r.std_error ** 2) FILTER (r.team IN (q.home_team, q.away_team)), 0) AS variance
-    FROM asked q
-    CROSS JOIN store.snapshot_on(q.on_day, q.of_model, q.of_league, NULL) p
+-- What a snapshot knows of two teams. An inner join on the snapshot alone lets DuckDB skip every
+-- other block of ratings.
+CREATE OR REPLACE MACRO store.pair_on(d, of_model, of_league, at_time, one, other) AS TABLE
+SELECT s.*, x.gap, x.variance, s.scoring_level + x.scoring AS total
+FROM (
+    SELECT r.snapshot_id,
+        coalesce(sum(r.rating * ((r.team = one)::INT - (r.team = other)::INT)), 0) AS gap,
+        coalesce(sum(r.std_error ** 2) FILTER (r.team IN (one, other)), 0) AS variance,
+        coalesce(sum(r.scoring) FILTER (r.team IN (one, other)), 0) AS scoring
+    FROM store.recent_snapshot(d, of_model, of_league, at_time) p
     JOIN store.ratings r ON r.snapshot_id = p.picked_id
     GROUP BY r.snapshot_id
-), edges AS (
-    SELECT s.*, x.variance, x.gap + CASE WHEN x.q.on_neutral THEN 0 ELSE s.home_advantage END AS edge
-    FROM sides x
-    JOIN store.snapshots s ON s.snapshot_id = x.snapshot_id
-    JOIN teams h ON h.league = s.league AND h.season = s.season AND h.team = x.q.home_team
-    JOIN teams a ON a.league = s.league AND a.season = s.season AND a.team = x.q.away_team
-)
-SELECT e.as_of,
-    store.win_chance(e.edge, e.logit_per_unit, e.caution, e.variance) AS home_win_probability,
-    e.edge * e.points_per_unit AS home_margin
-FROM edges e;
+) x
+JOIN store.snapshots s ON s.snapshot_id = x.snapshot_id
+JOIN teams h ON h.league = s.league AND h.season = s.season AND h.team = one
+JOIN teams a ON a.league = s.league AND a.season = s.season AND a.team = other;
 
-CREATE OR REPLACE MACRO win_probability(home, away, d, model := 'dynamic', league := 'nba', neutral := false)
-AS (
+-- The arguments are read first and alone, so that a caller's column named `team` stays theirs.
+-- A pair's next game answers if it has the floor that was asked for, or a neutral one.
+CREATE OR REPLACE MACRO matchup(
+    home, away, d, model := NULL, league := 'nba', neutral := false, known_at := NULL
+) AS TABLE
+WITH asked AS (
+    SELECT home AS home_team, away AS away_team, d::DATE AS on_day, model::TEXT AS of_model,
+        league AS of_league, neutral AS on_neutral
+), pair AS (
+    SELECT q.home_team, q.away_team, q.on_neutral, s.*,
+        s.gap + CASE WHEN q.on_neutral THEN 0 ELSE s.home_advantage END AS edge,
+        store.win_chance(edge, s.logit_per_unit, s.caution, s.variance) AS share,
+        s.draw_rate * 4 * share * (1 - share) AS draw
+    FROM asked q, store.pair_on(q.on_day, q.of_model, q.of_league, known_at, q.home_team, q.away_team) s
+), listed AS (
+    SELECT e.*, (
+        SELECT arg_min(f, f.game_id) FROM store.forecasts_of(e.league, e.season, e.model, e.as_of, known_at) f
+        WHERE f.is_next AND (f.is_neutral OR NOT e.on_neutral AND f.host = e.home_team)
+            AND f.host IN (e.home_team, e.away_team) AND f.guest IN (e.home_team, e.away_team)
+    ) AS next
+    FROM pair e
+)
+SELECT x.as_of,
+    CASE WHEN x.next IS NULL THEN x.share - coalesce(x.draw, 0) / 2
+        WHEN x.next.host = x.home_team THEN x.next.home_win_probability
+        ELSE 1 - x.next.home_win_probability - coalesce(x.next.draw_probability, 0)
+    END AS home_win_probability,
+    if(x.next IS NULL, x.edge * x.margin_per_unit,
+        x.next.home_margin * if(x.next.host = x.home_team, 1, -1)) AS home_margin,
+    if(x.next IS NULL, x.draw, x.next.draw_probability) AS draw_probability,
+    CASE WHEN x.next IS NOT NULL THEN x.next.margin_sd
+        WHEN x.margin_per_unit IS NOT NULL
+        THEN x.noise * sqrt(1 + x.caution * x.logit_per_unit ** 2 * x.variance)
+    END AS margin_sd,
+    if(x.next IS NULL, x.total, x.next.total_points) AS total_points,
+    x.next.game_id AS game_id, x.next.game_date AS game_date,
+    coalesce(x.next.is_neutral, x.on_neutral) AS is_neutral
+FROM listed x;
+
+CREATE OR REPLACE MACRO win_probability(
+    home, away, d, model := NULL, league := 'nba', neutral := false, known_at := NULL
+) AS (
     SELECT m.home_win_probability
-    FROM matchup(home, away, d, model := model, league := league, neutral := neutral) m
+    FROM matchup(home, away, d, model := model, league := league, neutral := neutral, known_at := known_at) m
 );

@@ -10,11 +10,13 @@ WHERE o.replaced_at IS NULL AND s.replaced_at IS NULL AND NOT s.is_retracted
     AND (t.latest_date IS NULL OR t.fixtures_hash IS NOT NULL);
 
 CREATE OR REPLACE VIEW odds_versions AS
-SELECT league, season, as_of, model, version, o.* EXCLUDE (odds_id), runs, created_at, run_id
+SELECT league, season, as_of, model, version, o.* EXCLUDE (odds_id), runs, created_at, run_id,
+    has_earlier_season
 FROM store.odds o JOIN store.odds_snapshots USING (odds_id);
 
 CREATE OR REPLACE VIEW odds AS
-SELECT league, season, as_of, model, version, o.* EXCLUDE (odds_id), runs, is_outdated
+SELECT league, season, as_of, model, version, o.* EXCLUDE (odds_id), runs, is_outdated,
+    has_earlier_season
 FROM store.odds o JOIN store.current_odds USING (odds_id);
 
 CREATE OR REPLACE VIEW seed_odds AS

@@ -4,7 +4,7 @@
 -- normal residuals.
 CREATE OR REPLACE MACRO luck(d, league := 'nba') AS TABLE
 WITH rated AS (
-    FROM store.snapshot_on(d, 'margin', league, NULL) p
+    FROM store.snapshot_on(d, $margins, league, NULL) p
     JOIN store.snapshots s ON s.snapshot_id = p.picked_id
     JOIN store.ratings r USING (snapshot_id)
 ), played AS (

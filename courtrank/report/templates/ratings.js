@@ -46,7 +46,7 @@ function tableRow(row) {
     cell("points", signed(row.points)),
     cell("reach", row.reach ? row.reach.toFixed(1) : ""),
     cell("plot", ""),
-    cell("own", rating ? signed(own, state.model === "elo" ? 0 : 3) : ""),
+    cell("own", rating ? signed(own, data.models[state.model].digits) : ""),
     cell("change", before ? signed(row.points - before.points) : ""),
     cell(
       `places ${places > 0 ? "up" : "down"}`,

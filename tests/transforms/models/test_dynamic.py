@@ -8,7 +8,7 @@ from courtrank.config.league_files import load_league
 from courtrank.transforms.errors import InputError
 from courtrank.transforms.league import League
 from courtrank.transforms.models import dynamic
-from courtrank.transforms.models.forecast import predict_games
+from courtrank.transforms.models.forecast import day_ahead
 from testbed.games import as_games
 from tests.transforms.models.leagues import (
     LEAGUE,
@@ -34,7 +34,8 @@ def history(*years):
 
 def forecast(games, league=LEAGUE):
     inputs = inputs_of(games, league)
-    return predict_games(inputs.season, dynamic.MODEL, fitted("dynamic", inputs, league))
+    chance, _, margin, *_ = day_ahead(inputs.season, fitted("dynamic", inputs, league))
+    return chance, margin
 
 
 def unplayed_after(games, day):
@@ -170,7 +171,7 @@ def test_odd_seasons_are_finite_and_so_is_the_next(name, case):
         fit = fitted(name, inputs)
         assert (np.isfinite(fit.rating) == inputs.season.is_known).all()
         assert np.isfinite([fit.home_advantage, fit.points_per_unit, fit.logit_per_unit]).all()
-        assert np.isfinite(predict_games(inputs.season, dynamic.MODEL, fit)).all()
+        assert np.isfinite(day_ahead(inputs.season, fit)[::2][:2]).all()
         if fit.std_error is not None:
             assert (fit.std_error[inputs.season.is_known] > 0).all()
 

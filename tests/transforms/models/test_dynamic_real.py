@@ -16,10 +16,14 @@ from tests.transforms.models.leagues import LEAGUE, played
 
 
 def test_nba_forecasts_are_sharp_calibrated_and_ahead_of_elo_every_season():
-    rows = forecasts.beside_the_market(forecasts.held_out("nba", range(2016, 2024)))
+    ours = forecasts.held_out("nba", range(2016, 2024))
+    _, our_error, lines_error = forecasts.total_errors(ours)
+    assert our_error <= 1.03 * lines_error
+    assert 0.78 <= forecasts.margin_coverage(ours) <= 0.82
+    rows = forecasts.beside_the_market(ours)
     overall = evaluate(rows).filter(model="dynamic").row(0, named=True)
     assert overall["games"] == 10_198
-    assert overall["log_loss"] <= 0.6220
+    assert overall["log_loss"] <= 0.6202
     assert 0.93 <= overall["calibration_slope"] <= 1.07
     by_season = evaluate(rows, by_season=True).filter(model="dynamic")
     assert (by_season["vs_elo"] < 0).to_list() == [True] * 8

@@ -9,11 +9,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from courtrank.transforms.arrays import day_number
-from courtrank.transforms.models.forecast import predict_games
+from courtrank.transforms.models.forecast import day_ahead
 from courtrank.transforms.models.interface import Inputs
-from courtrank.transforms.models.registry import MODELS
+from courtrank.transforms.models.registry import MODELS, run
 from testbed.shared import real_seasons
 from tests.transforms.models.leagues import (
+    LEAGUE,
     OPENING,
     fitted,
     inputs_of,
@@ -44,7 +45,7 @@ def leagues(draw):
 def outputs(name, games, last_day=np.inf, original=lambda code: code):
     """Every published number through a day, and each forecast through the next, by a stable key."""
     inputs = inputs_of(games)
-    season, fit = inputs.season, fitted(name, inputs)
+    season, fit = inputs.season, run(MODELS[name], inputs, LEAGUE)
     numbers = {}
     for row in np.flatnonzero(season.days <= last_day):
         numbers |= {(row, field): float(getattr(fit, field)[row]) for field in BY_DAY}
@@ -53,10 +54,9 @@ def outputs(name, games, last_day=np.inf, original=lambda code: code):
             numbers[row, code, "rating"] = fit.rating[row, team]
             if fit.std_error is not None:
                 numbers[row, code, "std_error"] = fit.std_error[row, team]
-    chance, margin = predict_games(season, MODELS[name], fit)
-    for game in np.flatnonzero(season.day <= last_day + 1).tolist():
-        numbers[season.game_id[game], "chance"] = chance[game]
-        numbers[season.game_id[game], "margin"] = margin[game]
+    for field, values in day_ahead(season, fit)._asdict().items():
+        for game in np.flatnonzero((season.day <= last_day + 1) & ~np.isnan(values)).tolist():
+            numbers[season.game_id[game], field] = values[game]
     return numbers
 
 
@@ -112,7 +112,7 @@ def assert_is_well_formed(name, inputs):
         covariance, variance = fit.covariance(day), np.nan_to_num(fit.std_error[day]) ** 2
         assert np.diag(covariance) == pytest.approx(variance, rel=1e-12, abs=1e-9)
         assert not covariance[~is_rated[day]].any()
-    chance, margin = predict_games(season, model, fit)
+    chance, _, margin, *_ = day_ahead(season, fit)
     assert ((chance > 0) & (chance < 1) & np.isfinite(margin)).all()
 
 
@@ -156,7 +156,7 @@ def test_equal_teams_on_a_neutral_floor_are_even(name):
     results = ("A", "B", 100, 90), ("B", "A", 100, 90)
     fixture = listed(("A", "B", None, None, True)).with_columns(game_date=OPENING + timedelta(9))
     inputs = inputs_of(pl.concat([listed(*results).with_columns(game_date=OPENING), fixture]))
-    chance, margin = predict_games(inputs.season, MODELS[name], fitted(name, inputs))
+    chance, _, margin, *_ = day_ahead(inputs.season, fitted(name, inputs))
     assert (chance[-1], margin[-1]) == pytest.approx((0.5, 0), abs=1e-9)
 
 
@@ -167,6 +167,6 @@ def test_forecasts_come_close_to_the_true_chances(name, has_margin):
     inputs = inputs_of(played(rng, strength, 1200, days=100).with_columns(has_margin=has_margin))
     season = inputs.season
     edge = strength[season.home] - strength[season.away] + 0.4 * ~season.is_neutral
-    chance, _ = predict_games(season, MODELS[name], fitted(name, inputs))
+    chance, *_ = day_ahead(season, fitted(name, inputs))
     truth = 1 / (1 + np.exp(-edge[600:]))
     assert np.abs(chance[600:] - truth).mean() < np.abs(truth.mean() - truth).mean() / 2

@@ -57,7 +57,7 @@ def chances(one, other, pattern):
     """Each side with its chance. The earlier letter is the better seed."""
     high, low = sorted((one, other))
     lead = RATINGS[high] - RATINGS[low]
-    chance = series_probability(sigmoid(lead + HOME), sigmoid(lead - HOME), pattern)
+    chance = series_probability([lead + HOME * (1 if venue == "H" else -1) for venue in pattern])
     return (high, chance), (low, 1 - chance)
 
 

@@ -40,7 +40,7 @@ def near(chances):
 def test_a_series_matches_the_exact_formula(pattern):
     league = league_of("AB", games=1, rounds=rounds(pattern))
     odds = odds_of(league, results("A>B"), ratings={"A": -0.3}, home=0.5)
-    assert odds.p_title[0] == near(series_probability(sigmoid(0.2), sigmoid(-0.8), pattern))
+    assert odds.p_title[0] == near(series_probability([{"H": 0.2, "A": -0.8}[v] for v in pattern]))
 
 
 def test_a_half_played_series_goes_on_with_the_right_courts():

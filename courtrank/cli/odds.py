@@ -1,0 +1,138 @@
+"""odds and simulate."""
+
+from collections.abc import Callable
+from datetime import date, datetime
+
+import click
+
+from courtrank.cli import options
+from courtrank.cli.caption import caption
+from courtrank.cli.output import Layout, Row, percent, print_table, show
+from courtrank.cli.tables import only_teams, team_columns
+from courtrank.config.settings import Settings
+from courtrank.reading.lookup import By, looking_up
+from courtrank.reading.suppositions import Suppositions
+from courtrank.transforms.wording import counted
+from courtrank.warehouse.reader import Rows
+
+_NO_PRIOR = "; with no earlier season loaded, so every team began as average"
+_by = click.option(
+    "--by",
+    type=click.Choice(["team", "seed", "round"], case_sensitive=False),
+    default="team",
+    help="Give each team's chance of every seed, or of every round.",
+)
+
+
+@click.command(epilog="Example: courtrank odds --date 2017-04-12")
+@options.when
+@options.known_at
+@_by
+@options.team
+@options.reading
+def odds(
+    day: date | None,
+    season: int | None,
+    known_at: datetime | None,
+    by: By,
+    teams: tuple[str, ...],
+    league: str | None,
+    form: str,
+    settings: Settings,
+) -> None:
+    """The stored playoff odds on a date."""
+    with looking_up(settings, league, known_at) as lookup:
+        snapshot, result = lookup.odds(day, season, by)
+        shown = only_teams(lookup, snapshot.season, result, teams)
+        what = f"{snapshot.model} odds from {snapshot.runs:,} runs, version {snapshot.version}"
+        caption(lookup, snapshot, day, what + _NO_PRIOR * (not snapshot.has_earlier_season))
+    _show(shown, result, by, form)
+
+
+@click.command(epilog='Example: courtrank simulate --date 2017-04-12 --assume "POR>GSW"')
+@options.when
+@options.forecast_model
+@click.option("--runs", type=int, metavar="N", help="Seasons to simulate.  [default: 10,000]")
+@click.option("--seed", type=click.IntRange(0, 2**62), metavar="S", help="Other random numbers.")
+@click.option(
+    "--assume",
+    multiple=True,
+    metavar="WINNER[>LOSER]",
+    help="Fix the winner of a team's next game, or of a pair's. Repeat it for later games.",
+)
+@options.adjust
+@_by
+@click.option("--bracket", is_flag=True, help="Print one drawn postseason instead.")
+@options.reading
+def simulate(
+    day: date | None,
+    season: int | None,
+    model: str | None,
+    runs: int | None,
+    seed: int | None,
+    assume: tuple[str, ...],
+    adjust: tuple[str, ...],
+    by: By,
+    bracket: bool,
+    league: str | None,
+    form: str,
+    settings: Settings,
+) -> None:
+    """A what-if run of the rest of a season, with each change from the stored odds."""
+    from courtrank.reading.what_if import Scenario
+
+    supposed = Suppositions(assume=assume, adjust=adjust)
+    with looking_up(settings, league) as lookup:
+        snapshot = lookup.snapshot(model, day, season)
+        scenario = Scenario(lookup, snapshot, supposed)
+        frame = scenario.bracket(seed) if bracket else scenario.odds(runs, seed, by)
+        drawn = "one drawn postseason" if bracket else counted(runs or settings.odds_runs, "run")
+        what = f"{drawn} with {snapshot.model}" + f", assuming {supposed}" * bool(supposed)
+        caption(lookup, snapshot, day, what + _NO_PRIOR * (not scenario.has_earlier_season))
+    result = Rows(frame.columns, frame.rows())
+    return show(*result, form, _BRACKET) if bracket else _show(result, result, by, form)
+
+
+def _show(shown: Rows, whole: Rows, by: By, form: str) -> None:
+    if by == "team" or form != "table":
+        return show(*shown, form, _team_layout(whole) if by == "team" else None)
+    heading, grid = "round_name" if by == "round" else "seed", dict[str, dict[str, str]]()
+    for row in shown.dicts():
+        chance = percent(row["probability"]) + _change(row, "probability", 100)
+        grid.setdefault(row["team"], {})[str(row[heading])] = chance
+    headings = list(dict.fromkeys(name for cells in grid.values() for name in cells))
+    lines = [[team, *(cells.get(name, "") for name in headings)] for team, cells in grid.items()]
+    return print_table(["team", *headings], lines)
+
+
+def _team_layout(result: Rows) -> Layout:
+    def chance(stage: str) -> Callable[[Row], str]:
+        def cell(row: Row) -> str:
+            shown = percent(row[f"p_{stage}"], is_settled=row[f"is_{stage}_settled"])
+            return shown + _change(row, f"p_{stage}", 100)
+
+        return cell
+
+    has_play_in = any(row["p_play_in"] for row in result.dicts())
+    stages = ["play_in"] * has_play_in + ["playoffs", "finals", "title"]
+    return {
+        **team_columns(result),
+        "wins": lambda row: f"{row['expected_wins']:.1f}" + _change(row, "expected_wins", 1),
+        "90% range": lambda row: f"{row['wins_low']}-{row['wins_high']}",
+        **{stage.replace("_", "-"): chance(stage) for stage in stages},
+    }
+
+
+def _change(row: Row, column: str, scale: float) -> str:
+    change = round((row.get(f"{column}_change") or 0) * scale, 1)
+    return f" ({change:+.1f})" if change else ""
+
+
+_BRACKET: Layout = {
+    "round": "round_name",
+    "conference": "conference",
+    "higher seed": lambda row: f"({row['high_seed']}) {row['high_team']}",
+    "series": lambda row: f"{row['high_wins']}-{row['low_wins']}",
+    "lower seed": lambda row: f"({row['low_seed']}) {row['low_team']}",
+    "winner": "winner",
+}

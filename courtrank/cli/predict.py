@@ -1,0 +1,113 @@
+"""predict."""
+
+from collections.abc import Callable
+from datetime import date, datetime
+
+import click
+
+from courtrank.cli import options
+from courtrank.cli.caption import caption
+from courtrank.cli.output import Layout, Row, number, percent, say, show
+from courtrank.config.settings import Settings
+from courtrank.reading.forecasts import matchup, next_games
+from courtrank.reading.lookup import Lookup, Snapshot, looking_up
+from courtrank.reading.suppositions import Suppositions
+from courtrank.transforms.errors import InputError
+from courtrank.warehouse.reader import Rows
+
+
+@click.command(epilog="Example: courtrank predict celtics NYK")
+@click.argument("teams", nargs=-1, metavar="[HOME AWAY]")
+@options.when
+@options.known_at
+@options.forecast_model
+@click.option("--neutral", is_flag=True, help="Give neither team the home floor.")
+@options.adjust
+@options.reading
+def predict(
+    teams: tuple[str, ...],
+    day: date | None,
+    season: int | None,
+    known_at: datetime | None,
+    model: str | None,
+    neutral: bool,
+    adjust: tuple[str, ...],
+    league: str | None,
+    form: str,
+    settings: Settings,
+) -> None:
+    """Game and series chances; with no teams, the next day's games."""
+    if len(teams) not in (0, 2):
+        raise click.UsageError("Name two teams, home first, or none. Quote a name with spaces.")
+    supposed = Suppositions(adjust=adjust)
+    with looking_up(settings, league, known_at) as lookup:
+        snapshot = lookup.snapshot(model, day, season)
+        if teams:
+            result = matchup(lookup, snapshot, *teams, neutral=neutral, supposed=supposed)
+            layout: Layout = {**_game_layout(result), **_series_layout(result.dicts()[0])}
+        else:
+            result, layout = _next_games(lookup, snapshot, supposed)
+        what = f"{snapshot.model} forecast" + f", supposing {supposed}" * bool(supposed)
+        caption(lookup, snapshot, day, what)
+        if teams and not neutral and not supposed:
+            _mention_other_floor(lookup, snapshot, result.dicts()[0])
+    show(*result, form, layout)
+
+
+def _game_layout(games: Rows) -> Layout:
+    """Only the columns that these games have."""
+    columns: dict[str, tuple[str, str | Callable[[Row], str]]] = {
+        "game_date": ("date", "game_date"),
+        "home": ("home", "home"),
+        "away": ("away", "away"),
+        "home_win_probability": ("home wins", lambda row: percent(row["home_win_probability"])),
+        "draw_probability": ("draw", number("draw_probability", ".1%")),
+        "home_margin": ("margin", number("home_margin", "+z.1f")),
+        "margin_sd": ("±", number("margin_sd", ".1f")),
+        "total_points": ("total", number("total_points", ".1f")),
+    }
+    rows = games.dicts()
+    return dict(cell for name, cell in columns.items() if any(r[name] is not None for r in rows))
+
+
+def _series_layout(pair: Row) -> Layout:
+    return {f"best of {pair['best_of']}": lambda row: percent(row["series_probability"])}
+
+
+def _mention_other_floor(lookup: Lookup, snapshot: Snapshot, asked: Row) -> None:
+    if asked["game_id"]:
+        return
+    (game,) = matchup(lookup, snapshot, asked["away"], asked["home"], neutral=False).dicts()
+    if game["game_id"]:
+        say(
+            f"Their next game, on {game['game_date']}, is at {game['home']}, who win it with "
+            f"{percent(game['home_win_probability'])}."
+        )
+
+
+def _next_games(lookup: Lookup, snapshot: Snapshot, supposed: Suppositions) -> tuple[Rows, Layout]:
+    from courtrank.reading.what_if import Scenario
+
+    games = next_games(lookup, snapshot, supposed)
+    if not games.rows:
+        lack = "had no published forecast of a" if lookup.known_at else "has no"
+        raise InputError(
+            f"Season {snapshot.season} {lack} game after {snapshot.as_of}. Name two teams, or pass "
+            "an earlier --date."
+        )
+    layout = _game_layout(games)
+    if lookup.known_at:  # stakes are simulated from today's data
+        return games, layout
+    scenario = Scenario(lookup, snapshot, supposed)
+    if scenario.why_no_odds:
+        return games, layout
+    stakes = scenario.stakes([game["game_id"] for game in games.dicts()])
+    rows = [game + stake for game, stake in zip(games.rows, stakes.rows(), strict=True)]
+    if all(game["stage"] == "playoff" for game in games.dicts()):
+        return Rows(games.columns + stakes.columns, rows), layout
+
+    def swing(side: str) -> Callable[[Row], str]:
+        return lambda row: f"{percent(row[f'{side}_if_win'])} / {percent(row[f'{side}_if_loss'])}"
+
+    swings = {f"{side} playoffs: win / loss": swing(side) for side in ("home", "away")}
+    return Rows(games.columns + stakes.columns, rows), {**layout, **swings}
