@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from datetime import datetime
 from functools import partial
 from itertools import chain
 from pathlib import Path
@@ -13,7 +14,7 @@ import duckdb
 from courtrank.cli import options
 from courtrank.cli.output import FORMULA_STARTS, say, show
 from courtrank.config.settings import Settings
-from courtrank.reading.lookup import open_reader
+from courtrank.reading.lookup import open_reader, parse_time
 from courtrank.warehouse.errors import WarehouseError
 from courtrank.warehouse.user_queries import confine
 
@@ -61,6 +62,9 @@ def sql(query: str, form: str, settings: Settings) -> None:
 )
 @options.season_option("Only this season.")
 @click.option("--league", metavar="NAME", help="Only this league.  [default: all]")
+@click.option(
+    "--since", type=parse_time, metavar="TIME", help="Only rows that were written after this time."
+)
 @options.home
 def export(
     tables: tuple[str, ...],
@@ -68,6 +72,7 @@ def export(
     form: str | None,
     season: int | None,
     league: str | None,
+    since: datetime | None,
     settings: Settings,
 ) -> None:
     """Write tables to Parquet or CSV files. With no table named, all of them."""
@@ -82,10 +87,12 @@ def export(
     form = ending if is_file else form or "parquet"
     keep = {"league": league and settings.league_key(league), "season": season}
     with open_reader(settings) as reader, _explaining_sql_errors():
-        for table in public_tables(tables):
+        for table in public_tables(reader, tables, since):
             path = out if is_file else out / f"{table}.{form}"
             path.parent.mkdir(parents=True, exist_ok=True)
             rows = export_table(
-                reader, table, path, keep, FORMULA_STARTS if form == "csv" else None
+                reader, table, path, keep, since, FORMULA_STARTS if form == "csv" else None
             )
             say(f"{path}: {rows:,} rows")
+        if since and (last := reader.rows("export.last_written").rows[0][0]):
+            say(f"For what comes after this, pass --since {last.isoformat()}")
