@@ -92,6 +92,7 @@ class Command:
     def stored(self):
         """The newest tables, and how much history is behind them."""
         history = ("snapshots", "rating_versions", "game_versions", "odds_versions")
+        history += ("prediction_versions",)
         return self.newest() | {t: self.value(f"SELECT count(*) FROM {t}") for t in history}
 
     def file(self, name, text):

@@ -16,11 +16,10 @@ from courtrank.transforms.errors import InputError
 from courtrank.transforms.models.adjustments import adjusted
 from courtrank.transforms.models.forecast import UNLISTED, Pairings, edges, forecast
 from courtrank.transforms.models.interface import Fit
-from courtrank.transforms.models.registry import run
+from courtrank.transforms.models.registry import MODELS, run
 from courtrank.transforms.season import PLAYOFF, REGULAR
 from courtrank.transforms.simulation import odds as simulation
 from courtrank.transforms.tables.odds import snapshot_seed
-from courtrank.transforms.tables.ratings import model_named
 
 MOST_RUNS = 100_000_000
 MOST_SAMPLED_VALUES = 10_000_000
@@ -54,7 +53,11 @@ class Scenario:
     @cached_property
     def fit(self) -> Fit:
         changes = [Adjustment.parse(text) for text in self._supposed.adjust]
-        fit = run(model_named(self._snapshot.model), self._inputs, self.league)
+        if (model := MODELS.get(self._snapshot.model)) is None:
+            raise InputError(
+                f"The model {self._snapshot.model} is not installed, so it cannot be fitted."
+            )
+        fit = run(model, self._inputs, self.league)
         for team, points, days in changes:
             fit = adjusted(fit, self._team(team), points, self.day + days)
         return fit

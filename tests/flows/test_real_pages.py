@@ -1,12 +1,12 @@
 """The saved pages of real seasons, through the real flows."""
 
 import re
-from datetime import date
+from datetime import UTC, date, datetime
 
 import polars as pl
 import pytest
 
-from testbed.command import Command
+from testbed.command import NEWEST, Command
 from testbed.shared import real_games, replay_module, shared, shared_csv
 
 pytestmark = pytest.mark.slow
@@ -22,6 +22,7 @@ GAME_COUNTS = {
     2020: {"regular": 1059, "play_in": 1, "playoff": 83},
     2024: {"regular": 1230, "cup_final": 1, "play_in": 6, "playoff": 82},
 }
+FORECAST = "game_id", "as_of", "home_win_probability", "home_margin", "margin_sd", "total_points"
 NIGHTS = {"2026-01-19": 627, "2026-01-22": 656, "2026-01-26": 684, "2026-02-02": 740}
 
 
@@ -75,18 +76,34 @@ def test_ten_seasons_load_whole_and_match_what_was_published(scraped):
     ) == [(1980, "West", "Pacific"), (1999, "West", "Pacific")]
 
 
-def test_four_nights_end_like_the_last_alone(courtrank, replay, tmp_path):
-    nights, rows = shared("pages/nights"), []
+def test_four_nights_end_like_the_last_alone_and_each_can_still_be_read(
+    courtrank, replay, tmp_path
+):
+    def read(*when):
+        games = courtrank.json("predict", *when)
+        coming = f"FROM predictions_as_of('2026-03-01', known_at := '{when[1]}')" if when else None
+        return (
+            [{name: game[name] for name in FORECAST} for game in games],
+            courtrank.rows(coming or "FROM predictions_as_of('2026-03-01')"),
+            [courtrank.json("odds", "--by", by, *when) for by in ("team", "seed", "round")],
+            courtrank.json("ratings", "--model", "dynamic", *when),
+        )
+
+    nights, rows, published = shared("pages/nights"), [], {}
     for today, played in NIGHTS.items():
         replay.roots = [nights / today]
-        courtrank("nightly", "--today", today, "--no-odds")
+        courtrank("nightly", "--today", today)
+        published[datetime.now(UTC).isoformat()] = read()
         assert courtrank.value("SELECT count(home_score) FROM games") == played
         rows.append(courtrank.value("SELECT count(*) FROM games"))
         courtrank("status", "--today", today)
     assert rows == [1231, 1231, 1229, 1231]
     alone = Command(tmp_path / "alone")
     alone("nightly", "--today", today, "--no-odds")
-    assert courtrank.newest() == alone.newest()
+    tables = [table for table in NEWEST if "odds" not in table]
+    assert courtrank.newest(*tables) == alone.newest(*tables)
+    assert [len(night[1]) for night in published.values()] == [604, 575, 545, 491]
+    assert {time: read("--known-at", time) for time in published} == published
 
 
 def test_each_replayed_fault_fails_and_changes_nothing(courtrank, replay):
