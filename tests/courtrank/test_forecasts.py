@@ -96,7 +96,7 @@ def test_sql_and_python_give_an_unlisted_game_the_same_forecast(cup):
     warehouse = package.Warehouse(cup.home)
     for model, neutral in (("dynamic", False), ("margin", True), ("mle", False)):
         stored, fresh = (
-            warehouse.predict("C", "A", "2024-02-06", model, neutral=neutral, adjust=adjust).row(
+            warehouse.predict("A", "C", "2024-02-06", model, neutral=neutral, adjust=adjust).row(
                 0, named=True
             )
             for adjust in ((), "B=5")
@@ -123,7 +123,7 @@ def test_an_adjustment_lasts_into_playoffs_that_are_not_listed_only_if_its_days_
     words = "simulate", "--date", "2024-02-12", "--by", "round", "--runs", RUNS, "--adjust"
     semifinal, final = (
         [row["probability_change"] for row in cup.json(*words, text) if row["team"] == "D"]
-        for text in ("D=30:7", "D=30")
+        for text in ("D=30:20", "D=30")
     )
     assert semifinal[1] == final[1] > 0.5
     assert semifinal[2] < 0.3 < 0.7 < final[2]

@@ -47,9 +47,10 @@ class Chances:
         self.playoff_mean = self.mean * (fit.playoffs.stretch if fit.playoffs else 1)
         playoff_home = fit.playoffs.home[self.row] if fit.playoffs else 0
         self._host = self.slope * (np.nan_to_num(fit.home_advantage[self.row]) + playoff_home)
-        begun = season.day[(season.stage == PLAYOFF) & (season.day <= day)]
+        playoff_days = season.day[season.stage == PLAYOFF]
         regular_end = season.day[season.stage == REGULAR].max(initial=day)
-        self._opening = int(begun.min() if begun.size else regular_end + GAME_DAYS)
+        is_listed = playoff_days.size and day == regular_end
+        self._opening = int(playoff_days[0] if is_listed else regular_end + GAME_DAYS)
         self._next_boost = cache(self._listed_boost)
 
     def regular_boosts(self, fixtures: Fixtures) -> Singles:

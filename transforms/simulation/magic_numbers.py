@@ -7,6 +7,7 @@ rival's losses. For a place among the best k, the rival is the one with the k-th
 import numpy as np
 
 from courtrank.transforms.arrays import Floats, Ints
+from courtrank.transforms.season import REGULAR
 from courtrank.transforms.simulation.field import Field
 from courtrank.transforms.simulation.schedule import games_missing, listed_games
 
@@ -21,7 +22,9 @@ def magic_numbers(field: Field, record: Ints, day: int) -> Floats:
     """
     rules = field.rules
     length = np.array([rules.team_games.get(code, rules.games) for code in field.codes])
-    if not rules.games or games_missing(field, listed_games(field, day)).min() < 0:
+    # Until every team has played, some are not in the field, and their records could pass any.
+    is_whole = np.min(field.sides, axis=0)[field.season.stage == REGULAR].min(initial=0) >= 0
+    if not (rules.games and is_whole) or games_missing(field, listed_games(field, day)).min() < 0:
         return np.full((len(GOALS), *record.shape[1:]), np.nan)
     wins, _, draws = record
     per_win = 1 / np.maximum(length, 1)
