@@ -25,6 +25,7 @@ class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     leagues: tuple[str, ...]
     bbref_url: _Address
     sportsdataverse_url: _Address
+    box_scores: bool
     contact: Annotated[str, Meta(pattern=r"\A[ -~]*\Z")]  # it goes into a header
     request_seconds: Annotated[float, Meta(gt=0)]
     retry_seconds: tuple[Annotated[float, Meta(ge=0)], ...]

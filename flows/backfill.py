@@ -13,6 +13,7 @@ from courtrank.flows.runs.access import league_lock, reading
 from courtrank.flows.runs.log import RunLog
 from courtrank.flows.sources.archive import Archive
 from courtrank.flows.steps.batches import PUBLISH_SECONDS, in_batches
+from courtrank.flows.steps.box_scores import BoxScoreFetcher
 from courtrank.flows.steps.fetch import Fetcher, FetchOptions
 from courtrank.flows.steps.plans import (
     leagues_to_rebuild,
@@ -56,22 +57,24 @@ def _fill(
     options: FetchOptions,
     odds: bool,
 ) -> None:
-    today = today_in(league.time_zone)
-    if options.offline:
-        plan = plan_rebuild(Archive(settings.home, league.key), years)
-    else:
-        plan = plan_backfill(league, years, today)
+    today, archive = today_in(league.time_zone), Archive(settings.home, league.key)
+    plan = plan_rebuild(archive, years) if options.offline else plan_backfill(league, years, today)
     with reading(settings, log) as reader:
         fetcher = Fetcher(settings, log, league, options, stored_seasons(reader, league), today)
+    wanted = years or (archive.seasons() if options.offline else [season.year for season in plan])
+    box_fetcher = BoxScoreFetcher(settings, log, league, options, wanted, today)
 
     fetching = for_each(log, fetcher.while_sources_answer(plan), tasks.fetch_season, fetcher)
     # A rebuild is loaded at once, since a correction may name a game from any page or file.
     for fetched in in_batches(fetching, math.inf if options.offline else PUBLISH_SECONDS):
+        box_scores = tasks.fetch_box_scores(fetched, box_fetcher)
         with league_lock(settings, log, league.key):
             checked = list(
                 for_each(log, fetched, tasks.check_season, settings, log, league, options)
             )
-            loaded = tasks.load_seasons(settings, log, league, checked, restore=options.offline)
+            loaded = tasks.load_seasons(
+                settings, log, league, checked, box_scores, restore=options.offline
+            )
             matrices = [tasks.build_win_matrix(loaded, year) for year in loaded.changed]
             fits = list(as_finished(tasks.fit_season.map(matrices)))
             history = tasks.publish_ratings(settings, log, loaded, fits, is_backfill=True)

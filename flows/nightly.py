@@ -12,8 +12,9 @@ from courtrank.flows.orchestration.workers import Workers, as_finished
 from courtrank.flows.runs.access import league_lock, reading, run_lock
 from courtrank.flows.runs.log import RunLog
 from courtrank.flows.steps.batches import in_batches
+from courtrank.flows.steps.box_scores import BoxScoreFetcher
 from courtrank.flows.steps.fetch import Fetcher, FetchOptions
-from courtrank.flows.steps.plans import plan_nightly, stored_seasons
+from courtrank.flows.steps.plans import plan_nightly, recent_seasons, stored_seasons
 from courtrank.reading.freshness import staleness
 from courtrank.transforms.league import League
 
@@ -51,11 +52,14 @@ def _update(
         stored = stored_seasons(reader, league)
     plan = plan_nightly(league, stored, today)
     fetcher = Fetcher(settings, log, league, options, stored, today)
+    years = recent_seasons(plan)
+    box_fetcher = BoxScoreFetcher(settings, log, league, options, years, today)
 
     fetched = list(for_each(log, fetcher.while_sources_answer(plan), tasks.fetch_season, fetcher))
+    box_scores = tasks.fetch_box_scores(fetched, box_fetcher)
     with league_lock(settings, log, league.key):
         checked = list(for_each(log, fetched, tasks.check_season, settings, log, league, options))
-        loaded = tasks.load_seasons(settings, log, league, checked)
+        loaded = tasks.load_seasons(settings, log, league, checked, box_scores)
         matrices = [tasks.build_win_matrix(loaded, year) for year in loaded.changed]
         fits = list(as_finished(tasks.fit_season.map(matrices)))
         history = tasks.publish_ratings(settings, log, loaded, fits)

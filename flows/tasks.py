@@ -17,6 +17,7 @@ from courtrank.flows.imports.restore import restore_imports
 from courtrank.flows.runs.access import reading, writing
 from courtrank.flows.runs.log import RunLog
 from courtrank.flows.sources.client import Client
+from courtrank.flows.steps.box_scores import BoxScoreFetcher, BoxScrapes, report_box_scores
 from courtrank.flows.steps.check import check
 from courtrank.flows.steps.fetch import Fetcher, FetchOptions, Scrape
 from courtrank.flows.steps.load import Load, load
@@ -50,6 +51,11 @@ def fetch_season(season: PlannedSeason, fetcher: Fetcher) -> Scrape | None:
     )
 
 
+@task(task_run_name="fetch {fetcher.league.key} box scores", **STAGE)
+def fetch_box_scores(fetched: Sequence[Scrape], fetcher: BoxScoreFetcher) -> BoxScrapes:
+    return fetcher.seasons(fetched)
+
+
 @task(task_run_name="check {league.key} {scrape.year}", **STAGE)
 def check_season(
     scrape: Scrape, settings: Settings, log: RunLog, league: League, options: FetchOptions
@@ -63,6 +69,7 @@ def load_seasons(
     log: RunLog,
     league: League,
     scrapes: Sequence[Scrape],
+    box_scores: BoxScrapes,
     *,
     restore: bool = False,
 ) -> Load:
@@ -70,7 +77,9 @@ def load_seasons(
         register = Register(reader, settings.home, league.key)
         if restore:
             restore_imports(register, log, league)
-        return load(reader, league, register, scrapes)
+        loaded = load(reader, league, register, scrapes, box_scrapes=box_scores.changed)
+    report_box_scores(log, league, box_scores.answered, loaded.games, loaded.settled["box_scores"])
+    return loaded
 
 
 @task(task_run_name="win matrix {loaded.history.league.key} {year}", **STAGE)

@@ -21,6 +21,8 @@ NEWEST = {
     "source_standings": "*",
     "roster_moves": "*",
     "brackets": "*",
+    "player_games": "*",
+    "absences": "*",
     "imported_forecasts": "*",
     "ratings": "* EXCLUDE (version)",
     "odds": "* EXCLUDE (version)",

@@ -93,6 +93,8 @@ class League(Struct, frozen=True, forbid_unknown_fields=True):
     full_schedule_share: Annotated[float, Meta(ge=0, le=1)] = 0.0
     home_win_share: Annotated[float, Meta(ge=0, le=1)] = 0.5  # the usual one; far less is refused
     one_game_a_day_from: int | None = None  # the season since which no team plays twice in a day
+    game_minutes: Annotated[int, Meta(ge=1)] | None = None  # without overtime, to check box scores
+    box_scores_from: int | None = None  # the first season whose box scores are downloaded
     cup_notes: tuple[Text, ...] = ()
     neutral_places: tuple[Text, ...] = ()
     teams: tuple[Team, ...] = ()

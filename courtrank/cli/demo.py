@@ -23,22 +23,32 @@ LEAGUE, SEASONS, TODAY = "demo", (2024, 2025, 2026), date(2026, 2, 15)
 def demo(context: click.Context, home: str | None) -> None:
     """Scrape a made-up league from a built-in local site, through the real flow."""
     from courtrank.config.league_files import load_league
+    from courtrank.demo.box_scores import box_score_file
     from courtrank.demo.league import make_seasons
     from courtrank.demo.pages import season_pages
+    from courtrank.demo.players import News
     from courtrank.demo.site import serving
 
     home = chosen_home(context, home) or "courtrank-demo"
     settings = load_settings(home)
     _make_default_league(settings)
-    say(f"Every team and result here is made up. Today is {TODAY}, in the league's third season.")
-    seasons = make_seasons(load_league(LEAGUE), SEASONS)
-    pages = {p: page for s in seasons.values() for p, page in season_pages(s.before(TODAY)).items()}
+    say(f"Everything here is made up. Today is {TODAY}, in the league's third season.")
+    news = News("ALD", date(2026, 1, 25), "BRI", "PEL", date(2026, 2, 5))
+    seasons, pages = make_seasons(load_league(LEAGUE), SEASONS, news=news), dict[str, bytes]()
+    for season in (each.before(TODAY) for each in seasons.values()):
+        pages |= season_pages(season) | box_score_file(season)
+    injured, traded = (season.rosters.star(team).name for team in (news.injured, news.seller))
+    say(
+        f"{news.injured}'s {injured} has been out since {news.injury_day}, and {news.seller} "
+        f"traded {traded} to {news.buyer} on {news.trade_day}."
+    )
     with serving(pages) as address:
         for name in ("COURTRANK_DASK_ADDRESS", "COURTRANK_WEBHOOK_URL"):
             os.environ.pop(name, None)  # the demo talks to nothing but itself
-        os.environ.update(COURTRANK_BBREF_URL=address, PREFECT_API_URL="")  # over any profile
+        os.environ.update(COURTRANK_BBREF_URL=address, COURTRANK_SPORTSDATAVERSE_URL=address)
+        os.environ.update(PREFECT_API_URL="")  # over any profile
         run_flow("nightly", settings, verbose=False, league=LEAGUE, today=TODAY)
-    _show_beside_truth(settings, seasons[SEASONS[-1]].strengths)
+    _show_beside_truth(settings, {team: season.strength(team, TODAY) for team in season.strengths})
     _suggest(settings, home)
 
 

@@ -19,6 +19,8 @@ from courtrank.transforms.wording import counted, season_ranges
 _KINDS = {
     "forecasts": "The files hold someone else's forecasts, for `evaluate`. Needs --name.",
     "bracket": "The files list the seeds of a cup or a tournament.",
+    "box_scores": "The files have a line for each player and game.",
+    "absences": "The files say who is out, from when and until when.",
     "roster_moves": "The files list player moves, for bayes's prior.",
 }
 

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
 
+from courtrank.demo.players import News, Rosters
 from courtrank.transforms.league import League, Team
 
 HOME_POINTS, NOISE_POINTS, SPREAD_POINTS, CARRY_OVER = 2.5, 12.0, 4.5, 0.7
@@ -32,8 +33,12 @@ class Game:
 class MadeUpSeason:
     year: int
     teams: list[Team]
-    strengths: dict[str, float]  # points better than average
+    strengths: dict[str, float]  # points better than average, before any news
     games: list[Game]
+    rosters: Rosters
+
+    def strength(self, team: str, day: date) -> float:
+        return self.strengths[team] + self.rosters.gain(team, day)
 
     def before(self, today: date) -> "MadeUpSeason":
         """As it stood that morning: no later scores, and playoff games only a day ahead."""
@@ -44,10 +49,13 @@ class MadeUpSeason:
         return replace(self, games=games)
 
 
-def make_seasons(league: League, years: Sequence[int], seed: int = 1) -> dict[int, MadeUpSeason]:
+def make_seasons(
+    league: League, years: Sequence[int], seed: int = 1, news: News | None = None
+) -> dict[int, MadeUpSeason]:
     chance, seasons = random.Random(seed), {}
     teams = list(league.teams_in(years[0]).values())
     strengths = {team.code: chance.gauss(0, SPREAD_POINTS) for team in teams}
+    rosters = Rosters(list(strengths), news)
     for year in years:
         change = SPREAD_POINTS * (1 - CARRY_OVER**2) ** 0.5
         drawn = {
@@ -56,14 +64,14 @@ def make_seasons(league: League, years: Sequence[int], seed: int = 1) -> dict[in
         strengths = {
             code: value - sum(drawn.values()) / len(drawn) for code, value in drawn.items()
         }
-        season = seasons[year] = MadeUpSeason(year, teams, strengths, [])
+        season = seasons[year] = MadeUpSeason(year, teams, strengths, [], rosters)
         season.games.extend(_regular_season(season, chance))
         season.games.extend(sorted(_playoffs(season, chance), key=lambda game: game.day))
     return seasons
 
 
 def _play(season: MadeUpSeason, chance: random.Random, day: date, home: Team, away: Team) -> Game:
-    edge = season.strengths[home.code] - season.strengths[away.code] + HOME_POINTS
+    edge = season.strength(home.code, day) - season.strength(away.code, day) + HOME_POINTS
     margin = round(chance.gauss(edge, NOISE_POINTS)) or chance.choice((-1, 1))
     away_score = round(chance.gauss(110, 8)) - margin // 2
     return Game(day, home, away, away_score + margin, away_score)

@@ -48,12 +48,15 @@ def forget_seasons(settings: Settings, log: RunLog, league: League, season: int 
                 _without_season(register, known, season)
                 with register.archive.editing_index(season) as index:
                     index.accepted = None  # its pages stay, so loading it again costs no request
+                    index.box_scores = None
             else:
                 register.imports = []
             scraped = writer.frame("state.listings", league=league.key, imported=False)[
                 "season"
             ].unique()
-            loaded = load(writer, league, register, forgotten=[season] if season else list(scraped))
+            boxed = [y for y, _ in writer.rows("kinds.box_score_hashes", league=league.key).rows]
+            forgotten = [season] if season else [*scraped, *boxed]
+            loaded = load(writer, league, register, forgotten=forgotten)
             fit_and_store(settings, log, writer, loaded)
             writer.run("write.erase_history", league=league.key, seasons=season and [season])
             if not season:

@@ -120,7 +120,7 @@ class Register:
             blobs = {blob for e in entries for blob in (e.sha256, e.reading)} | {*written}
             others = [e for e in entries if e.import_id not in ids and e.source not in files]
             entries[:] = sorted([*others, *saved], key=lambda entry: entry.number)
-        self.archive.discard(blobs - {blob for e in entries for blob in (e.sha256, e.reading)})
+        self.archive.discard(blobs)
 
     def touched(self) -> list[Import]:
         """The imports that were added, changed or removed."""

@@ -56,6 +56,15 @@ class SeasonIndex(msgspec.Struct):
     fetches: dict[str, list[ArchivedPage]] = {}  # by path, oldest first
     accepted: Accepted | None = None
     is_held_back: bool = False
+    box_scores: Accepted | None = None
+
+    @property
+    def checksums(self) -> set[str | None]:
+        """Of all that the season needs from the archive."""
+        box_scores = (
+            [*self.box_scores.checksums, self.box_scores.carried] if self.box_scores else []
+        )
+        return {*box_scores, *(page.sha256 for pages in self.fetches.values() for page in pages)}
 
 
 def archived_leagues(home: Path) -> list[str]:
@@ -95,16 +104,18 @@ class Archive:
         return pl.read_parquet(self.get(checksum))
 
     def discard(self, checksums: set[str | None]) -> None:
-        """Except pages that were also scraped."""
-        for path in self.folder.glob("[0-9]*.json") if checksums else ():
-            pages = self.index(int(path.stem)).fetches.values()
-            checksums = checksums - {fetch.sha256 for fetches in pages for fetch in fetches}
+        """Except those that a season or an import still needs."""
+        for season in self.seasons() if checksums else ():
+            checksums = checksums - self.index(season).checksums
+        checksums = checksums - {blob for e in self.imports() for blob in (e.sha256, e.reading)}
         for checksum in filter(None, checksums):
             self.blob(checksum).unlink(missing_ok=True)
 
+    def seasons(self) -> list[int]:
+        return sorted(int(path.stem) for path in self.folder.glob("[0-9]*.json"))
+
     def accepted_seasons(self) -> list[int]:
-        seasons = (int(path.stem) for path in self.folder.glob("[0-9]*.json"))
-        return sorted(season for season in seasons if self.index(season).accepted)
+        return [season for season in self.seasons() if self.index(season).accepted]
 
     def index(self, season: int) -> SeasonIndex:
         index: SeasonIndex = self._load(f"{season}.json", SeasonIndex, b"{}")

@@ -46,6 +46,13 @@ def source_order(league: League, settings: Settings, chosen: str | None) -> list
     return local or names
 
 
+def may_ask_for_box_scores(league: League, settings: Settings) -> bool:
+    """Neither a trial against a local server nor a made-up league spills over to the real site."""
+    addresses = [SOURCES[name].address(settings) for name in league.sources]
+    is_trial = league.is_made_up or any(map(_is_loopback, addresses))
+    return settings.box_scores and (_is_loopback(settings.sportsdataverse_url) or not is_trial)
+
+
 def _is_loopback(url: str) -> bool:
     host = urlsplit(url).hostname or ""
     return host in ("localhost", "::1") or host.startswith("127.")

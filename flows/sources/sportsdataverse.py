@@ -1,4 +1,6 @@
-"""Where sportsdataverse publishes each league's schedule."""
+"""Where sportsdataverse publishes each league's schedule and box scores."""
+
+from urllib.parse import quote
 
 import polars as pl
 
@@ -13,6 +15,10 @@ PATHS = {
     "ncaam": "/espn_mens_college_basketball_schedules/mbb_schedule_{}.parquet",
     "ncaaw": "/espn_womens_college_basketball_schedules/wbb_schedule_{}.parquet",
 }
+
+
+def box_scores_path(league: League, season: int) -> str:
+    return f"/espn_{quote(league.key, safe='')}_player_boxscores/player_box_{season}.parquet"
 
 
 def read_season(pages: Pages, league: League, season: int) -> tuple[pl.DataFrame, None]:

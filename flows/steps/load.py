@@ -6,6 +6,7 @@ import polars as pl
 from msgspec import Struct
 
 from courtrank.flows.imports.register import Register
+from courtrank.flows.steps.box_scores import BoxScrape
 from courtrank.flows.steps.fetch import Scrape
 from courtrank.flows.steps.side_tables import SideTable, stale_tables
 from courtrank.reading.history import History
@@ -13,10 +14,12 @@ from courtrank.transforms.games.aliases import game_ids, team_aliases
 from courtrank.transforms.games.corrections import require_matches
 from courtrank.transforms.games.settle import identify, settle
 from courtrank.transforms.games.teams import with_source_teams
+from courtrank.transforms.kinds import box_scores
 from courtrank.transforms.kinds.brackets import with_brackets
 from courtrank.transforms.kinds.known import Known
 from courtrank.transforms.kinds.registry import KINDS
 from courtrank.transforms.league import League
+from courtrank.transforms.players.schemas import ABSENCES, BOX_SCORES
 from courtrank.transforms.schemas import STORED_LISTING, conform
 from courtrank.transforms.tables.ratings import fingerprint
 from courtrank.warehouse.reader import Reader
@@ -27,6 +30,8 @@ class Load(Struct, frozen=True, weakref=True):
 
     scrapes: Sequence[Scrape]
     replaced: Collection[int]  # the seasons whose stored scrape goes
+    box_scrapes: Sequence[BoxScrape]
+    replaced_box_scores: Collection[int]
     register: Register
     listings: pl.DataFrame  # identified
     games: pl.DataFrame
@@ -38,7 +43,13 @@ class Load(Struct, frozen=True, weakref=True):
 
     @property
     def changes_anything(self) -> bool:
-        parts = self.replaced, self.side_tables, self.changed, self.emptied
+        parts = (
+            self.replaced,
+            self.replaced_box_scores,
+            self.side_tables,
+            self.changed,
+            self.emptied,
+        )
         return any(parts) or bool(self.register.touched())
 
 
@@ -48,6 +59,7 @@ def load(
     register: Register,
     scrapes: Sequence[Scrape] = (),
     forgotten: Collection[int] = (),
+    box_scrapes: Sequence[BoxScrape] = (),
 ) -> Load:
     replaced = [*forgotten, *(scrape.year for scrape in scrapes)]
     stays = ~pl.col("season").is_in(replaced)
@@ -61,16 +73,23 @@ def load(
     games = settle(listings, league)
     require_matches(listings, league)
     league = with_source_teams(league, standings)
-    ids = {
-        "game_ids": game_ids(listings, games, league),
-        "team_aliases": team_aliases(listings, games, league),
-    }
-    known, settled = Known(league, games, ids), {}
-    for name, kind in KINDS.items():
-        settled[name] = kind.settled(register.typed(kind), known)
-        known.tables[kind.table] = kind.table_rows(settled[name])
-    league = with_brackets(league, known.tables["brackets"])
-    history = History.of(league, games, known.tables["roster_moves"])
+    replaced_box_scores = [*forgotten, *(scrape.year for scrape in box_scrapes)]
+    lines = _scraped_lines(reader, league, replaced_box_scores, box_scrapes)
+    settled, tables = _settle_kinds(Known(league, games), register, lines)
+    ids = [
+        game_ids(listings, games, league),
+        box_scores.ids_of_games(settled[box_scores.KIND.name]),
+    ]
+    tables["game_ids"] = pl.concat(ids).unique(["game_id", "provider"], keep="first")
+    tables["team_aliases"] = team_aliases(listings, games, league)
+    league = with_brackets(league, tables["brackets"])
+    history = History.of(
+        league,
+        games,
+        tables["roster_moves"],
+        conform(tables["player_games"], BOX_SCORES),
+        conform(tables["absences"], ABSENCES),
+    )
     content = pl.struct(pl.exclude("last_import")).hash().sum()
     hashes = games.group_by("season").agg(content).sort("season").iter_rows()
     fingerprints = {
@@ -79,7 +98,39 @@ def load(
     stored = dict(reader.rows("state.fingerprints", league=league.key).rows)
     changed = {year: new for year, new in fingerprints.items() if stored.get(year) != new}
     emptied = [year for year in stored if year not in fingerprints]
-    stale = stale_tables(reader, league.key, known.tables)
+    stale = stale_tables(reader, league.key, tables)
     return Load(
-        scrapes, replaced, register, listings, games, settled, stale, history, changed, emptied
+        scrapes,
+        replaced,
+        box_scrapes,
+        replaced_box_scores,
+        register,
+        listings,
+        games,
+        settled,
+        stale,
+        history,
+        changed,
+        emptied,
     )
+
+
+def _scraped_lines(
+    reader: Reader, league: League, replaced: Collection[int], scrapes: Sequence[BoxScrape]
+) -> pl.DataFrame:
+    stored = reader.frame("kinds.rows", table="store.scraped_box_scores", league=league.key)
+    parts = [stored.filter(~pl.col("season").is_in(replaced)), *(s.lines for s in scrapes)]
+    numbered = (part.with_columns(import_number=box_scores.SCRAPED) for part in parts)
+    return pl.concat(conform(part, box_scores.KIND.stored) for part in numbered)
+
+
+def _settle_kinds(
+    known: Known, register: Register, scraped_lines: pl.DataFrame
+) -> tuple[dict[str, pl.DataFrame], dict[str, pl.DataFrame]]:
+    """Each kind's rows by its name, and the tables that they give."""
+    settled = {}
+    for name, kind in KINDS.items():
+        scraped = [scraped_lines] if kind is box_scores.KIND else []
+        settled[name] = kind.settled(pl.concat([*scraped, register.typed(kind)]), known)
+        known.tables[kind.table] = kind.table_rows(settled[name])
+    return settled, known.tables

@@ -65,6 +65,11 @@ def plan_nightly(
     return sorted([*absent, *unfinished, PlannedSeason(current, is_optional=is_early)])
 
 
+def recent_seasons(plan: Sequence[PlannedSeason]) -> set[int]:
+    """A nightly plan's, and the prior ones, whose games may be stored without box scores."""
+    return {*(season.year for season in plan), *range(plan[-1].year - PRIOR_SEASONS, plan[-1].year)}
+
+
 def _is_schedule_due(league: League, today: date) -> bool:
     turn = league.turn_month or 1
     return (today.month - turn) % 12 > ((league.opening_month or turn) - turn) % 12

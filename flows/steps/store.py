@@ -84,6 +84,10 @@ def _report_failures(log: RunLog, league: str, failures: list[tuple[int, str, st
 
 def _store_scrapes(writer: Writer, league: str, load: Load) -> None:
     writer.run("write.delete_scrapes", league=league, seasons=list(load.replaced))
+    writer.delete("store.scraped_box_scores", league, list(load.replaced_box_scores))
+    for box in load.box_scrapes:
+        facts = {"league": league, "season": box.year, "pages_hash": box.pages_hash}
+        writer.append("store.scraped_box_scores", box.lines, **facts)
     for scrape in load.scrapes:
         append, accepted = (
             partial(writer.append, league=league, season=scrape.year),

@@ -10,6 +10,7 @@ from courtrank.config.league_files import load_league
 from courtrank.transforms.errors import InputError
 from courtrank.transforms.kinds.known import Known
 from courtrank.transforms.kinds.outcome import describe_import
+from courtrank.transforms.kinds.players import find_player
 from courtrank.transforms.kinds.registry import KINDS
 from courtrank.transforms.league import League
 from courtrank.transforms.parsers.files.options import ReadOptions
@@ -26,10 +27,12 @@ SEASON = conform(
             "game_date": DAYS,
             "home_score": [20, 10] * 15,
         }
-    ).with_columns(season=2024, home=pl.lit("Owls"), away=pl.lit("Foxes"), away_score=15),
+    ).with_columns(
+        season=2024, home=pl.lit("Owls"), away=pl.lit("Foxes"), away_score=15, has_margin=True
+    ),
     GAMES,
 )
-OFFICE = Known(League("office"), SEASON)
+OFFICE = Known(League("office", game_minutes=4), SEASON)
 
 
 def imported(name, *texts, known=OFFICE, force=False, **options):
@@ -152,3 +155,118 @@ def test_a_bracket_needs_only_seeds_and_teams():
 def test_a_faulty_bracket_is_refused(rows, message):
     with pytest.raises(InputError, match=re.escape(message)):
         imported("bracket", f"season,region,seed,team,semifinal\n{rows}")
+
+
+def box(*lines, header="player_id,player", day=0):
+    """The Owls' lines in a game that they end with 20 points, each player with a fifth of all."""
+    rows = (f"{DAYS[day]},{22300001 + day},Owls,{line}" for line in lines)
+    return "\n".join([f"date,game_id,team,{header},min,pts", *rows])
+
+
+FIVE = [f"{n},Player {name},4,4" for n, name in enumerate("ABCDE")]
+
+
+def test_a_box_score_keeps_who_sat_and_drops_repeats_and_totals():
+    more = ["4,Player E,4,4", "9,Bench,DNP,", ",Team Totals,20,20"]
+    table, _ = imported("box_scores", box("0,Player A,3:30,4", *FIVE[1:], *more))
+    assert table.select("game_id", "team", "player_id", "minutes", "points").rows() == [
+        ("g0", "Owls", "nba:0", 3.5, 4),
+        *(("g0", "Owls", f"nba:{n}", 4, 4) for n in range(1, 5)),
+        ("g0", "Owls", "nba:9", 0, None),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("lines", "fault"),
+    [
+        (["0,Player A,4,5", *FIVE[1:]], "have 21 points, but the team 20"),
+        ([line.replace(",4,", ",0,") for line in FIVE], "the minutes add up to 0"),
+        (["0,Player A,12,4", *FIVE[1:]], "one player has 12"),
+        (["1,Player B,3,4", *FIVE[1:]], "one player has two lines"),
+    ],
+)
+def test_a_box_score_that_fails_a_check_is_left_out_and_replaces_nothing(lines, fault):
+    table, said = imported("box_scores", box(*FIVE), box(*lines))
+    assert fault in said
+    assert table.equals(imported("box_scores", box(*FIVE))[0])
+
+
+@pytest.mark.parametrize(
+    ("nba", "espn", "ids"),
+    [
+        (["Nikola Jokić"], ["Nikola Jokic"], ["nba:10"]),
+        (["P.J. Tucker"], ["PJ Tucker"], ["nba:10"]),
+        (["Otto Porter Jr."], ["Otto Porter"], ["nba:10"]),
+        (["Nicolas Claxton"], ["Nic Claxton"], ["nba:10"]),
+        (["Jalen Williams", "Jaylin Williams"], ["Jaylin Williams"], ["nba:11"]),
+        (["Marcus Morris"], ["Markieff Morris"], ["espn:20"]),
+        (["Chris Wright", "Chris Wright"], ["Chris Wright"], ["espn:20"]),
+    ],
+)
+def test_one_player_has_one_id_across_providers_in_any_order(nba, espn, ids):
+    early = box(*FIVE, *(f"{n},{name},," for n, name in enumerate(nba, 10)))
+    late = box(*FIVE, f"20,{espn[0]},,", header="athlete_id,player", day=2)
+    for files in ((early, late), (late, early)):
+        table = imported("box_scores", *files)[0].filter(game_id="g2")
+        assert list(table["player_id"]) == [*(f"nba:{n}" for n in range(5)), *ids]
+
+
+def test_the_same_lines_show_one_player_under_two_names():
+    def provider(header, name):
+        lines = [f"0,{name},4,12", *(line[:-1] + "2" for line in FIVE[1:])]
+        return [box(*lines, header=f"{header},player", day=day) for day in (0, 2)]
+
+    files = *provider("player_id", "Nene"), *provider("athlete_id", "Maybyner Hilario")
+    table, _ = imported("box_scores", *files, box("0,Nene,4,4", *FIVE[1:], day=4))
+    assert table.filter(name="Nene")["player_id"].to_list() == ["espn:0"] * 3
+
+
+def test_real_wnba_box_scores_join_the_real_games():
+    known = Known(load_league("wnba"), real_games("wnba").filter(season=2024))
+    path = shared("sportsdataverse/espn_wnba_player_boxscores/player_box_2024.parquet")
+    table, said = imported("box_scores", path.read_bytes(), known=known)
+    wilson = table.join(known.games.filter(stage="regular"), "game_id").filter(name="A'ja Wilson")
+    assert (wilson["points"].sum(), set(wilson["team"])) == (1021, {"LVA"})
+    assert table["game_id"].n_unique() == len(known.games)
+    assert "for a team that is not in the league" in said
+
+
+PLAYERS = pl.DataFrame(
+    [
+        ("p1", "Gary Payton", "Owls", 1999),
+        ("p2", "Gary Payton II", "Foxes", 2024),
+        ("p3", "Jalen Williams", "Owls", 2024),
+        ("p4", "Jaylin Williams", "Foxes", 2024),
+        ("p5", "Luka Dončić", "Owls", 2024),
+    ],
+    ["player_id", "name", "team", "season"],
+    orient="row",
+).with_columns(game_date=pl.date("season", 1, 1))
+
+
+def test_a_typed_name_finds_one_player_or_names_the_candidates():
+    typed = ["gary payton", "Payton II, Gary", "p3", "Williams (foxes)", "L. Doncic"]
+    assert [find_player(name, PLAYERS) for name in typed] == list(PLAYERS["player_id"])
+    with pytest.raises(InputError, match=r"Jalen Williams \(Owls, p3\) or Jaylin Williams"):
+        find_player("J. Williams", PLAYERS)
+    with pytest.raises(InputError, match="Did you mean Luka Dončić"):
+        find_player("Luca Doncic", PLAYERS)
+
+
+def test_absences_share_one_date_order_and_a_later_report_can_end_one():
+    known = Known(OFFICE.league, SEASON, {"player_games": PLAYERS})
+    first = (
+        "Player;From;Until\nPayton;02/01/2024;13/01/2024\nDoncic;03/01/2024;TBD\n\nFrom the club"
+    )
+    later = "player,team,from,until\nDoncic,,2024-01-03,2024-01-05\nWilliams,foxes,2024-01-04,"
+    assert imported("absences", first, later, known=known)[0].drop("season").rows() == [
+        ("p2", date(2024, 1, 2), date(2024, 1, 13)),
+        ("p5", date(2024, 1, 3), date(2024, 1, 5)),
+        ("p4", date(2024, 1, 4), None),
+    ]
+    for row, message in (
+        ("Williams,2024-01-04,", "could be"),
+        ("p1,2024-01-04,2024-01-03", "ends"),
+    ):
+        with pytest.raises(InputError, match=f"row 2: .*{message}"):
+            imported("absences", f"player,from,until\n{row}", known=known)

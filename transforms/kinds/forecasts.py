@@ -5,9 +5,8 @@ import math
 import polars as pl
 
 from courtrank.transforms.games.identity import MEETING
-from courtrank.transforms.games.seasons import with_local_dates
 from courtrank.transforms.kinds.kind import Kind, Review
-from courtrank.transforms.kinds.known import Known
+from courtrank.transforms.kinds.known import REPEATED, Known
 from courtrank.transforms.parsers.files.forecasts import FIGURES, TYPED_FORECASTS, read_forecasts
 from courtrank.transforms.wording import counted
 
@@ -21,7 +20,6 @@ _TURN = pl.int_range(pl.len())
 
 
 def _settle(rows: pl.DataFrame, known: Known) -> pl.DataFrame:
-    rows = known.with_seasons(with_local_dates(rows, known.league).drop("season"), "game_date")
     rows = known.with_codes(known.with_codes(rows, "home"), "away").with_columns(**_PAIR)
     is_repeat = ~pl.struct("import_number", *MEETING, "home", *FIGURES).is_first_distinct()
     rows = rows.with_columns(is_repeat=is_repeat)
@@ -47,7 +45,7 @@ def _settle(rows: pl.DataFrame, known: Known) -> pl.DataFrame:
         .when(known.league.lists_all_teams)
         .then("unknown"),
         left_out=pl.when("is_repeat")
-        .then(pl.lit("for repeating another"))
+        .then(pl.lit(REPEATED))
         .when(is_unmatched)
         .then(known.why_no_game()),
         detail=pl.coalesce("unknown", meeting),

@@ -6,12 +6,13 @@ from functools import cached_property
 import polars as pl
 
 from courtrank.transforms.games.names import ForgivingIndex, TeamIndex, team_index
-from courtrank.transforms.games.seasons import season_of
+from courtrank.transforms.games.seasons import season_of, with_local_dates
 from courtrank.transforms.league import League
 
 # Why a row does not count.
 AWAITED = "outside the dates of the loaded games, until more games are loaded"
 NO_GAME = "for matching no game"
+REPEATED = "for repeating another"
 
 _day = pl.col("game_date")
 
@@ -57,6 +58,7 @@ class Known:
 
     def with_seasons(self, rows: pl.DataFrame, column: str) -> pl.DataFrame:
         """By the league's calendar or, where it has none, by the nearest game."""
+        rows = with_local_dates(rows, self.league) if "starts_at" in rows else rows
         if self.league.turn_month or self.games.is_empty():
             return rows.with_columns(season=season_of(pl.col(column), self.league))
         seasons = self.games.group_by(_day.alias(column)).agg(pl.col("season").max()).sort(column)

@@ -1,5 +1,6 @@
 """Every kind of file but games, in the order in which they are settled."""
 
-from courtrank.transforms.kinds import brackets, forecasts, roster_moves
+from courtrank.transforms.kinds import absences, box_scores, brackets, forecasts, roster_moves
 
-KINDS = {kind.name: kind for kind in (roster_moves.KIND, brackets.KIND, forecasts.KIND)}
+_KINDS = [roster_moves.KIND, brackets.KIND, forecasts.KIND, box_scores.KIND, absences.KIND]
+KINDS = {kind.name: kind for kind in _KINDS}

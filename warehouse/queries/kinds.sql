@@ -11,3 +11,6 @@ DELETE FROM store.table_hashes WHERE league = $league AND table_name = $table_na
 
 -- name: seasons_with_odds
 SELECT DISTINCT season FROM store.current_odds WHERE league = $league;
+
+-- name: box_score_hashes
+SELECT DISTINCT season, pages_hash FROM store.scraped_box_scores WHERE league = $league;

@@ -24,6 +24,12 @@ SELECT * EXCLUDE (league) FROM roster_moves WHERE league = $league;
 -- name: brackets
 SELECT * EXCLUDE (league) FROM brackets WHERE league = $league;
 
+-- name: box_scores
+SELECT * EXCLUDE (league, season, game_date) FROM player_games WHERE league = $league;
+
+-- name: absences
+SELECT * EXCLUDE (league, season) FROM absences WHERE league = $league;
+
 -- name: fingerprints
 SELECT season, fingerprint FROM store.season_states WHERE league = $league;
 

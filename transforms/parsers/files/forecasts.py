@@ -3,26 +3,29 @@
 import polars as pl
 
 from courtrank.transforms.errors import InputError
-from courtrank.transforms.parsers.files import dates, layouts
+from courtrank.transforms.parsers.files import layouts
 from courtrank.transforms.parsers.files.figures import number_reader
 from courtrank.transforms.parsers.files.headers import compounds
 from courtrank.transforms.parsers.files.named_rows import (
+    STARTS,
     is_filled,
     needing,
     read_named_rows,
     require_rows,
     with_day,
+    with_starts,
 )
 from courtrank.transforms.parsers.files.options import ReadOptions
 from courtrank.transforms.parsers.files.problems import flag, parse, refuse_bad_rows
 from courtrank.transforms.parsers.files.table import Reading, naming
-from courtrank.transforms.schemas import LISTING, conform
+from courtrank.transforms.schemas import conform
 
 FIGURES = dict.fromkeys(("home_win_probability", "home_margin", "total_points"), pl.Float64())
 TYPED_FORECASTS = pl.Schema(
     {
-        **{n: LISTING[n] for n in ("row", "game_date", "local_time", "starts_at", "home", "away")},
-        "name": pl.String(),
+        "row": pl.Int32(),
+        **STARTS,
+        **dict.fromkeys(("home", "away", "name"), pl.String()),
         **FIGURES,
     }
 )
@@ -63,9 +66,7 @@ def read_forecasts(content: bytes, name: str, options: ReadOptions) -> Reading:
         rows = _with_number(_with_number(rows, "total_points"), margin)
         rows = flag(rows, pl.col("total_points") <= 0, "the total is not above 0")
         refuse_bad_rows(rows)
-        rows = dates.with_times(rows, options.time_zone).with_columns(
-            game_date="day", name=pl.lit(options.name, pl.String)
-        )
+        rows = with_starts(rows, options.time_zone).with_columns(name=pl.lit(options.name))
         notes = [named._replace(labels=labels).summary]
         notes += ["Took the chances as percentages."] * is_in_percent
         if "home_spread" in labels:

@@ -10,6 +10,10 @@ from courtrank.transforms.parsers.files import dates, values
 from courtrank.transforms.parsers.files.headers import Names
 from courtrank.transforms.parsers.files.options import ReadOptions
 from courtrank.transforms.parsers.files.table import Lacks, read_sections
+from courtrank.transforms.schemas import LISTING
+
+# When a game was, as a LISTING has it.
+STARTS = {name: LISTING[name] for name in ("game_date", "local_time", "starts_at")}
 
 
 class NamedRows(NamedTuple):
@@ -47,6 +51,17 @@ def is_filled(*names: str) -> pl.Expr:
 def with_day(rows: pl.DataFrame, order: str | None) -> pl.DataFrame:
     """`day` and `is_dated`, from the column `date`."""
     return dates.with_days(rows.with_columns(days_on=pl.lit("0")), order)
+
+
+def with_starts(rows: pl.DataFrame, time_zone: str | None) -> pl.DataFrame:
+    """The STARTS of rows that have their `day`."""
+    rows = rows if "time" in rows else rows.with_columns(time=pl.lit(""))
+    cells = ["date", "time", "zone", "day"]
+    distinct = (
+        rows.select(cells).drop_nulls().unique().with_columns(problem=pl.lit(None, pl.String))
+    )
+    starts = dates.with_times(distinct, time_zone).with_columns(game_date="day")
+    return rows.join(starts.select(*cells, *STARTS), cells, "left", maintain_order="left")
 
 
 def require_rows(rows: pl.DataFrame, what: str) -> pl.DataFrame:

@@ -11,7 +11,8 @@ MOST_BYTES = 64_000_000
 MOST_UNPACKED_BYTES = 200_000_000
 MOST_ROWS = 1_000_000
 MOST_COLUMNS = 1_000
-MOST_CELLS = 10_000_000
+MOST_CELLS = 20_000_000
+MOST_SHEET_CELLS = 10_000_000  # a workbook takes twice the memory for each
 
 
 class ReadOptions(Struct, frozen=True, forbid_unknown_fields=True):
@@ -41,7 +42,7 @@ def require_unpacked(size: int, what: str = "bytes unpacked") -> None:
     require_at_most(MOST_UNPACKED_BYTES, size, what)
 
 
-def require_shape(rows: int, columns: int) -> None:
+def require_shape(rows: int, columns: int, most_cells: int = MOST_CELLS) -> None:
     require_at_most(MOST_ROWS, rows, "rows")
     require_at_most(MOST_COLUMNS, columns, "columns")
-    require_at_most(MOST_CELLS, rows * columns, "cells")
+    require_at_most(most_cells, rows * columns, "cells")

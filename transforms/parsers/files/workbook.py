@@ -11,7 +11,11 @@ import fastexcel
 
 from courtrank.transforms.errors import InputError
 from courtrank.transforms.parsers.files.grid import Grid, grid_from_cells
-from courtrank.transforms.parsers.files.options import require_shape, require_unpacked
+from courtrank.transforms.parsers.files.options import (
+    MOST_SHEET_CELLS,
+    require_shape,
+    require_unpacked,
+)
 
 _FILLED_CELL = re.compile(rb"""<(?:\w+:)?c\s[^<>]*?\br=["']([A-Z]+)(\d+)[^<>]*(?<!/)>""")
 _SHARED_TEXT_USE = re.compile(rb"""t=["']s["'][^<>]*>\s*<(?:\w+:)?v>(\d+)""")
@@ -56,7 +60,7 @@ def _require_modest(archive: zipfile.ZipFile) -> None:
         if part.filename.lower().endswith("sharedstrings.xml"):
             lengths = list(map(len, _SHARED_TEXT_START.split(xml)[1:]))
         elif b"sheetData" in xml:
-            require_shape(*_extent(xml))
+            require_shape(*_extent(xml), MOST_SHEET_CELLS)
             uses.update(int(use[1]) for use in _SHARED_TEXT_USE.finditer(xml))
     size = sum(length * uses[index] for index, length in enumerate(lengths))
     require_unpacked(size, "bytes of text")

@@ -1,0 +1,161 @@
+"""Get seasons' box scores from the archive or from their source. No fault here fails a run."""
+
+import time
+from collections.abc import Collection, Iterable
+from contextlib import suppress
+from datetime import date
+
+import polars as pl
+from msgspec import Struct
+
+from courtrank.config.settings import Settings
+from courtrank.errors import MissingError, SourceError, TransientError
+from courtrank.flows.runs.access import reading
+from courtrank.flows.runs.journal import CheckRow, now
+from courtrank.flows.runs.log import RunLog
+from courtrank.flows.sources.archive import Accepted, Archive, ArchivedPage
+from courtrank.flows.sources.client import Client
+from courtrank.flows.sources.registry import may_ask_for_box_scores
+from courtrank.flows.sources.sportsdataverse import box_scores_path
+from courtrank.flows.steps.fetch import FetchOptions, Scrape
+from courtrank.flows.steps.plans import StoredSeason, stored_seasons
+from courtrank.transforms.errors import InputError
+from courtrank.transforms.kinds.box_scores import dropped_lines, missing_box_scores
+from courtrank.transforms.league import League
+from courtrank.transforms.parsers.files.box_scores import TYPED_BOX_SCORES, parse_box_scores
+from courtrank.transforms.schemas import conform
+from courtrank.transforms.wording import counted, season_ranges
+
+
+class BoxScrape(Struct, frozen=True, weakref=True):
+    year: int
+    lines: pl.DataFrame
+    pages_hash: str
+
+
+class BoxScrapes(Struct, frozen=True, weakref=True):
+    changed: list[BoxScrape] = []  # those that differ from what is stored
+    answered: list[int] = []  # the seasons whose file was read, or does not exist
+
+
+class BoxScoreFetcher:
+    """One league's box scores, for one run. Each of `years` is tried once, when it has games."""
+
+    def __init__(
+        self,
+        settings: Settings,
+        log: RunLog,
+        league: League,
+        options: FetchOptions,
+        years: Iterable[int],
+        today: date,
+    ) -> None:
+        self.league, self._settings, self._log = league, settings, log
+        self._options, self._today, self._is_down = options, today, False
+        self._archive = Archive(settings.home, league.key)
+        self._client = Client(settings, settings.sportsdataverse_url, is_crawl=False)
+        first = league.box_scores_from if may_ask_for_box_scores(league, settings) else None
+        self._years = {
+            year
+            for year in years
+            if (
+                self._archive.index(year).box_scores if options.offline else first and year >= first
+            )
+        }
+
+    def seasons(self, scrapes: Collection[Scrape]) -> BoxScrapes:
+        with reading(self._settings, self._log) as reader:
+            stored = stored_seasons(reader, self.league)
+            hashes = dict(reader.rows("kinds.box_score_hashes", league=self.league.key).rows)
+        listed = {*stored, *(scrape.year for scrape in scrapes)}
+        due = sorted(self._years if self._options.offline else self._years & listed)
+        self._years.difference_update(due)
+        found = BoxScrapes()
+        for year in () if self._is_down else due:
+            try:
+                scrape = self._season(year, stored.get(year, StoredSeason()), hashes.get(year))
+            except MissingError:
+                found.answered.append(year)
+            except InputError as error:
+                self._note([year], f"The source's file is unusable: {error}")
+            except SourceError as error:
+                self._is_down = not self._options.offline
+                self._note([y for y in due if y >= year] if self._is_down else [year], str(error))
+            else:
+                found.answered.extend([year] if scrape else [])
+                found.changed.extend(
+                    [scrape] if scrape and scrape.pages_hash != hashes.get(year) else []
+                )
+            if self._is_down:
+                break
+        return found
+
+    def _note(self, years: list[int], cause: str) -> None:
+        self._log.note(
+            f"{self.league.key} {season_ranges(years)}: no new box scores were loaded, so games "
+            f"that lack one are rated without it. {cause.rstrip('.')}."
+        )
+
+    def _season(self, year: int, stored: StoredSeason, loaded: str | None) -> BoxScrape | None:
+        """None if it is final and stored."""
+        held, options = self._archive.index(year).box_scores, self._options
+        is_final = held and stored.is_final(
+            min(held.fetched_on, self._today), self.league.last_day(year)
+        )
+        if held and (options.offline or (is_final and not options.refresh)):
+            is_stored = held.pages_hash == loaded
+            return None if is_stored else BoxScrape(year, self._archived(held), held.pages_hash)
+        content = self._download(path := box_scores_path(self.league, year))
+        lines = parse_box_scores(content)
+        if year not in {self.league.season_on(day) for day in lines["game_date"].unique()}:
+            raise InputError("it has no game of that season")
+        carried = lines.clear()
+        with suppress(SourceError):  # a damaged copy is replaced
+            carried = (
+                dropped_lines(self._archived(held), lines)
+                if held and not options.force
+                else carried
+            )
+        page = ArchivedPage(self._archive.put(content), now(), self._today)
+        checksum = self._archive.put_rows(carried) if len(carried) else None
+        with self._archive.editing_index(year) as index:
+            index.box_scores = accepted = Accepted(
+                "sportsdataverse", {path: page}, carried=checksum
+            )
+        if held:  # each night's file repeats the last, so only the newest is kept
+            self._archive.discard({*held.checksums, held.carried})
+        return BoxScrape(year, pl.concat([lines, carried]), accepted.pages_hash)
+
+    def _archived(self, held: Accepted) -> pl.DataFrame:
+        lines = parse_box_scores(self._archive.get(held.checksums[0]))
+        carried = self._archive.get_rows(held.carried) if held.carried else lines.clear()
+        return pl.concat([lines, conform(carried, TYPED_BOX_SCORES)])
+
+    def _download(self, path: str) -> bytes:
+        """Tried twice at most, since the ratings are waiting."""
+        before = self._client.requests
+        try:
+            for delay in self._settings.retry_seconds[:1]:
+                with suppress(TransientError):
+                    return self._client.get(path)
+                time.sleep(delay)
+            return self._client.get(path)
+        finally:
+            self._log.run.requests += self._client.requests - before
+
+
+def report_box_scores(
+    log: RunLog, league: League, years: Iterable[int], games: pl.DataFrame, settled: pl.DataFrame
+) -> None:
+    for year in years:
+        results = games.filter(pl.col("home_score").is_not_null(), "has_margin", season=year)
+        if results.is_empty():
+            continue
+        missing = missing_box_scores(results, settled.filter(season=year))
+        outcome = "partial" if missing else "passed"
+        log.run.checks.append(CheckRow(league.key, year, "box_scores", outcome, "\n".join(missing)))
+        if missing:
+            log.note(
+                f"{league.key} {year}: {len(missing):,} of {counted(len(results), 'result')} are "
+                f"rated without a whole box score. The latest is {missing[-1]}."
+            )

@@ -1,0 +1,143 @@
+"""Players' lines, joined to our games and checked against them one side at a time."""
+
+import polars as pl
+
+from courtrank.transforms.kinds.kind import Kind
+from courtrank.transforms.kinds.known import AWAITED, REPEATED, Known
+from courtrank.transforms.kinds.player_ids import with_player_ids
+from courtrank.transforms.league import League
+from courtrank.transforms.parsers.files.box_scores import TYPED_BOX_SCORES, read_box_scores
+from courtrank.transforms.players.schemas import BOX_SCORES, COUNTS
+from courtrank.transforms.schemas import FILE
+
+SCRAPED = 0  # as an `import_number`, so that any import overrides the source
+FAILED = "for failing a check against the game"
+ON_THE_FLOOR = 5
+# A side's minutes, as a share of regulation's. Rounding loses a little, and overtime adds much.
+LEAST_MINUTES, MOST_MINUTES = 0.93, 1.75
+ROUNDING_MINUTES = 2
+MOST_GUEST_GAMES = 3  # an unknown team with more is a team of the league, misspelt
+
+_SIDE = ["import_number", "season", "game_date", "team", "provider_id"]
+_minutes, _plus_minus = pl.col("minutes"), pl.col("plus_minus")
+
+
+def _settle(rows: pl.DataFrame, known: Known) -> pl.DataFrame:
+    rows = known.with_codes(rows, "team", "team_name")
+    line = pl.struct(*_SIDE, "player_id", "player", "minutes", *COUNTS).hash()
+    rows = rows.with_columns(is_repeat=~line.is_first_distinct(), side=pl.struct(_SIDE).hash())
+    sides = _judged(_sides(rows.filter(~pl.col("is_repeat"))), known)
+    rows = rows.drop("problem", "left_out", "detail").join(sides, "side", maintain_order="left")
+    rows = with_player_ids(rows.with_columns(_plus_minus * pl.when("has_plus_minus").then(1)))
+    # A player who changed teams may still be listed, with no minutes, for the old one.
+    is_spare = (_minutes == 0) & pl.struct("import_number", "game_id", "player_id").is_duplicated()
+    is_repeat = pl.col("is_repeat") | (is_spare & pl.col("left_out").is_null())
+    return rows.with_columns(
+        left_out=pl.when(is_repeat).then(pl.lit(REPEATED)).otherwise("left_out")
+    )
+
+
+def _sides(rows: pl.DataFrame) -> pl.DataFrame:
+    played = pl.struct("player_id", "player").hash().filter(_minutes > 0)
+    return rows.group_by("side", maintain_order=True).agg(
+        pl.first(*_SIDE, "unknown"),
+        pl.sum("points"),
+        _minutes.sum().round(2),
+        longest=_minutes.max(),
+        has_twins=played.n_unique() < played.len(),
+        has_plus_minus=(_plus_minus != 0).any(),  # some files have 0 where they mean unknown
+    )
+
+
+def _judged(sides: pl.DataFrame, known: Known) -> pl.DataFrame:
+    """Each side's game, and why it does not count. On a doubleheader's day the points decide."""
+    games = pl.concat(
+        known.games.select("game_id", "game_date", "has_margin", team=s, score=f"{s}_score")
+        for s in ("home", "away")
+    )
+    is_guest = pl.col("unknown").is_not_null()
+    is_misspelt = (pl.len().over("import_number", "season", "team") > MOST_GUEST_GAMES) & (
+        known.league.lists_all_teams
+    )
+    sides = sides.with_columns(problem=pl.when(is_misspelt).then("unknown"))
+    sides = (
+        sides.join(games, ["game_date", "team"], "left")
+        .sort((pl.col("points") - pl.col("score")).abs(), "game_id", "provider_id", nulls_last=True)
+        .unique("side", keep="first", maintain_order=True)
+    )
+    fault, where = _fault(known.league), pl.format("{} on {}", "team", "game_date")
+    return sides.select(
+        "side",
+        "game_id",
+        "problem",
+        "has_plus_minus",
+        left_out=pl.when(is_guest)
+        .then(pl.lit("for a team that is not in the league"))
+        .when(pl.col("game_id").is_null())
+        .then(known.why_no_game())
+        .when(pl.col("score").is_null())
+        .then(pl.lit(AWAITED))
+        .when(fault.is_not_null())
+        .then(pl.lit(FAILED)),
+        detail=pl.coalesce(
+            "unknown",
+            pl.when(pl.col("score").is_not_null()).then(pl.format("{}: {}", where, fault)),
+            where,
+        ),
+    )
+
+
+def _fault(league: League) -> pl.Expr:
+    regulation = ON_THE_FLOOR * (league.game_minutes or 0)
+    is_plausible = _minutes > 0
+    if regulation:
+        is_plausible = _minutes.is_between(LEAST_MINUTES * regulation, MOST_MINUTES * regulation)
+    is_too_long = pl.col("longest") > _minutes / ON_THE_FLOOR + ROUNDING_MINUTES
+    return (
+        pl.when(pl.col("has_margin") & (pl.col("points") != pl.col("score")))
+        .then(pl.format("the players have {} points, but the team {}", "points", "score"))
+        .when(~is_plausible)
+        .then(pl.format("the minutes add up to {}", _minutes))
+        .when(is_too_long & bool(regulation))
+        .then(pl.format("one player has {} of the {} minutes", "longest", _minutes))
+        .when("has_twins")
+        .then(pl.lit("one player has two lines"))
+        .when(~pl.struct("import_number", "game_id", "team").is_first_distinct())
+        .then(pl.lit("it has two box scores"))
+    )
+
+
+def ids_of_games(settled: pl.DataFrame) -> pl.DataFrame:
+    """Box scores tell providers' ids too, as rows of `game_ids`."""
+    named = settled.lazy().filter(pl.col("left_out").is_null(), pl.col("provider") != FILE)
+    ids = named.select("season", "game_id", "provider", "provider_id").drop_nulls().unique()
+    return ids.sort("provider_id").collect()
+
+
+def dropped_lines(old: pl.DataFrame, new: pl.DataFrame) -> pl.DataFrame:
+    """Of two copies of a source's file: the lines of the sides that are gone from the new one."""
+    return old.join(new, ["provider_id", "team"], "anti", maintain_order="left")
+
+
+def missing_box_scores(results: pl.DataFrame, settled: pl.DataFrame) -> list[str]:
+    """A line for each result that lacks a side's box score, oldest first."""
+    sides = settled.filter("counts").group_by("game_id").agg(pl.n_unique("team"))
+    faults = settled.filter(left_out=FAILED).group_by("game_id").agg(pl.min("detail"))
+    missing = results.join(sides.filter(team=2), "game_id", "anti").join(faults, "game_id", "left")
+    cause = pl.coalesce("detail", pl.lit("none was given"))
+    line = pl.format("{} ({})", "game_id", cause)
+    return missing.sort("game_id").select(line).to_series().to_list()
+
+
+KIND = Kind(
+    name="box_scores",
+    noun="box-score line",
+    read=read_box_scores,
+    typed=TYPED_BOX_SCORES,
+    typed_table="store.box_score_listings",
+    settle=_settle,
+    replaces=("game_id", "team"),
+    table="player_games",
+    columns=pl.Schema({"season": pl.Int32(), "game_date": pl.Date(), **BOX_SCORES}),
+    dated_by="game_date",
+)
