@@ -28,6 +28,7 @@ NEWEST = {
     "odds": "* EXCLUDE (version)",
     "seed_odds": "* EXCLUDE (version)",
     "round_odds": "* EXCLUDE (version)",
+    "series_odds": "* EXCLUDE (version)",
 }
 
 

@@ -168,7 +168,8 @@ def _season(year: int, games: pl.DataFrame, league: League, returning: Iterable[
     listed = league.teams_in(year)
     expected = set(listed if listed and league.lists_all_teams else returning)
     sides = games["home"].to_list(), games["away"].to_list()
-    codes = sorted(expected.union(*sides))
+    seeded = (entry.team for entry in league.brackets if entry.season == year)
+    codes = sorted(expected.union(*sides, seeded))
     index = {code: i for i, code in enumerate(codes)}
     home, away = (np.array([index[code] for code in side], np.int64) for side in sides)
     home_score, away_score = (

@@ -84,7 +84,7 @@ class Writer(Reader):
         return len(changed)
 
     def add_odds(self, league: str, **frames: pl.DataFrame) -> int:
-        """Takes `dates`, `odds`, `seed_odds` and `round_odds`. Gives how many dates were new."""
+        """Takes the frames of `OddsFrames` by name. Gives how many dates were new."""
         with self._staged(**{f"new_{name}": frame for name, frame in frames.items()}):
             written: int = self.run("write.add_odds", league=league)
         return written

@@ -98,7 +98,8 @@ def _show(shown: Rows, whole: Rows, by: By, form: str) -> None:
         return show(*shown, form, _team_layout(whole) if by == "team" else None)
     heading, grid = "round_name" if by == "round" else "seed", dict[str, dict[str, str]]()
     for row in shown.dicts():
-        chance = percent(row["probability"]) + _change(row, "probability", 100)
+        chance = percent(row["probability"], is_settled=row["is_settled"])
+        chance += _change(row, "probability", 100)
         grid.setdefault(row["team"], {})[str(row[heading])] = chance
     headings = list(dict.fromkeys(name for cells in grid.values() for name in cells))
     lines = [[team, *(cells.get(name, "") for name in headings)] for team, cells in grid.items()]
@@ -113,13 +114,20 @@ def _team_layout(result: Rows) -> Layout:
 
         return cell
 
-    has_play_in = any(row["p_play_in"] for row in result.dicts())
-    stages = ["play_in"] * has_play_in + ["playoffs", "finals", "title"]
+    def applies(stage: str) -> bool:
+        return any(row[f"p_{stage}"] for row in result.dicts())
+
+    stages = [
+        *filter(applies, ["division", "avoid_play_in", "play_in"]),
+        "playoffs",
+        "finals",
+        "title",
+    ]
     return {
         **team_columns(result),
         "wins": lambda row: f"{row['expected_wins']:.1f}" + _change(row, "expected_wins", 1),
         "90% range": lambda row: f"{row['wins_low']}-{row['wins_high']}",
-        **{stage.replace("_", "-"): chance(stage) for stage in stages},
+        **{stage.replace("_in", "-in").replace("_", " "): chance(stage) for stage in stages},
     }
 
 

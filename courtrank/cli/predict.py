@@ -8,6 +8,7 @@ import click
 from courtrank.cli import options
 from courtrank.cli.caption import caption
 from courtrank.cli.output import Layout, Row, number, percent, say, show
+from courtrank.cli.stakes import STAKES
 from courtrank.config.settings import Settings
 from courtrank.reading.forecasts import matchup, next_games
 from courtrank.reading.lookup import Lookup, Snapshot, looking_up
@@ -103,11 +104,4 @@ def _next_games(lookup: Lookup, snapshot: Snapshot, supposed: Suppositions) -> t
         return games, layout
     stakes = scenario.stakes([game["game_id"] for game in games.dicts()])
     rows = [game + stake for game, stake in zip(games.rows, stakes.rows(), strict=True)]
-    if all(game["stage"] == "playoff" for game in games.dicts()):
-        return Rows(games.columns + stakes.columns, rows), layout
-
-    def swing(side: str) -> Callable[[Row], str]:
-        return lambda row: f"{percent(row[f'{side}_if_win'])} / {percent(row[f'{side}_if_loss'])}"
-
-    swings = {f"{side} playoffs: win / loss": swing(side) for side in ("home", "away")}
-    return Rows(games.columns + stakes.columns, rows), {**layout, **swings}
+    return Rows(games.columns + stakes.columns, rows), {**layout, **STAKES}

@@ -128,11 +128,13 @@ class Scenario:
         return simulation.draw_bracket(*state, seed=self._seed(seed), assume=self._assumed())
 
     def stakes(self, game_ids: Sequence[str]) -> pl.DataFrame:
-        """Each side's playoff chance if it wins each of these coming games, and if it loses."""
+        """What each side stands to win or lose in each of these coming games."""
+        from courtrank.transforms.simulation.stakes import game_stakes
+
         games = [self.season.game_id.index_of(game_id) or 0 for game_id in game_ids]
         state = self.season, self.league, self.fit, self.day
         runs = self._lookup.settings.odds_runs
-        return simulation.game_stakes(*state, games, runs=runs, seed=self._seed(None)).drop("game")
+        return game_stakes(*state, games, runs=runs, seed=self._seed(None))
 
     def samples(self, count: int, seed: int | None) -> pl.DataFrame:
         """Joint draws of the ratings from the model's uncertainty: one row a draw and team."""

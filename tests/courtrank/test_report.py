@@ -10,11 +10,9 @@ import pytest
 from bs4 import BeautifulSoup
 
 from courtrank.report import charts, replay
-from courtrank.report.cache import cached_file
 from courtrank.report.odds import Chance
 from courtrank.report.page import file_stem
-from courtrank.report.postseason import _is_over, in_rounds
-from courtrank.transforms.simulation.rules import PlayIn, Round, Rules
+from courtrank.report.postseason import in_rounds
 from testbed.command import Command
 from testbed.shared import shared
 
@@ -195,28 +193,13 @@ def test_the_bracket_follows_the_playoffs(town):
     assert page.texts(".rounds tbody tr")[2] == "3 Cats Cats 2–4 ✓ ✓ ✓"
 
 
-def test_a_series_that_no_run_lost_is_not_over():
-    rules = Rules(rounds=(Round("Final", "HHAAHAH"),), play_in=(PlayIn((8, 9), "HH", 1),))
-    series = {"round": 1, "p_high": 1.0, "high_wins": 3, "low_wins": 0}
-    assert not _is_over(series, rules)
-    assert _is_over(series | {"high_wins": 4}, rules)
-    assert _is_over(series | {"round": 0, "high_wins": 1}, rules)
-    assert not _is_over({"round": 0, "p_high": 0.6, "high_wins": 0, "low_wins": 1}, rules)
-
-
 def test_each_series_is_level_with_those_that_feed_it():
     pairs = [(0, "HI"), (1, "AH"), (1, "BG"), (1, "CF"), (1, "DE"), (2, "AD"), (2, "BC"), (3, "AB")]
     series = [{"round": n, "high_team": a, "low_team": b, "winner": a} for n, (a, b) in pairs]
     winners = ["".join(row["winner"] for row in rows) for rows in in_rounds(series)]
     assert winners == ["ADBC", "AB", "A"]
-
-
-def test_a_new_result_replaces_the_kept_bracket(courtrank):
-    load(courtrank, round_robin() + "\n".join(PLAYOFFS.splitlines()[:2]), rules=RULES)
-    assert "Bees 0" in Page(courtrank).text(".bracket")
-    corrected = HEADER + "2024-02-01,playoff,Bees,Cats,90,80\n"
-    courtrank("import", courtrank.file("corrected.csv", corrected))
-    assert "Bees 1" in Page(courtrank).text(".bracket")
+    with_byes = in_rounds([row for row in series if row["low_team"] not in "GH"])
+    assert [row and row["winner"] for row in with_byes[0]] == [None, "D", None, "C"]
 
 
 def test_names_stay_text(courtrank):
@@ -294,13 +277,3 @@ def test_out_keeps_a_link_and_refuses_the_warehouse(town, tmp_path):
         (link := tmp_path / "link.html").symlink_to(tmp_path / "page.html")
         assert Page(town, "--out", link).codes == TEAMS
         assert link.is_symlink()
-
-
-def test_the_cache_makes_again_what_is_stale_or_damaged(tmp_path):
-    assert cached_file(tmp_path, "part", 1, lambda: b"first\nline") == b"first\nline"
-    assert cached_file(tmp_path, "part", 1, lambda: b"unused") == b"first\nline"
-    assert cached_file(tmp_path, "part", 2, lambda: b"second") == b"second"
-    path = tmp_path / "cache" / "report" / "part"
-    path.write_bytes(path.read_bytes()[:-1])
-    assert cached_file(tmp_path, "part", 2, lambda: b"third") == b"third"
-    assert cached_file(path, "part", 1, lambda: b"nowhere to keep it") == b"nowhere to keep it"

@@ -5,11 +5,32 @@ from collections.abc import Mapping, Sequence
 from statistics import mode
 
 from courtrank.transforms.league import League, Team
+from courtrank.transforms.simulation.layout import LAST_ROUNDS, rounds_for
 from courtrank.transforms.simulation.rules import Rules
 
 
 def addition(league: League, lines: str) -> str:
     return f"add this to {league.user_file} in the data folder:\n\n{lines}"
+
+
+def format_lines(year: int, games: Sequence[int]) -> str:
+    """Rules to start from, for teams with these numbers of games."""
+    qualifiers = min(len(games), 6 if len(games) >= 8 else 4 if len(games) >= 5 else 2)
+    names = reversed(LAST_ROUNDS[: rounds_for(qualifiers)])
+    return "\n".join(
+        [
+            "[[formats]]",
+            f"first_season = {year}",
+            f"games = {mode(games)}  # for each team",
+            f"qualifiers = {qualifiers}  # if they do not fill the rounds, the top seeds get byes",
+            'two_way = ["head_to_head", "points"]',
+            'multi_way = ["head_to_head", "points"]',
+            "rounds = [",
+            *(f'  {{ name = "{name}", pattern = "H" }},' for name in names),
+            "]",
+            "# table_points = { win = 2, draw = 1, loss = 0 }  # to rank by league points",
+        ]
+    )
 
 
 def length_lines(year: int, rules: Rules, listed: Mapping[str, int]) -> str:

@@ -8,20 +8,38 @@ import numpy as np
 from courtrank.transforms.arrays import Ints, day_date
 from courtrank.transforms.league import League
 from courtrank.transforms.season import REGULAR, Season, digest
-from courtrank.transforms.simulation.config_lines import addition, length_lines, team_lines
+from courtrank.transforms.simulation.config_lines import (
+    addition,
+    format_lines,
+    length_lines,
+    team_lines,
+)
 from courtrank.transforms.simulation.field import MOST_SEEDED, Field, rule_spans
 from courtrank.transforms.simulation.layout import UnfitRules
 from courtrank.transforms.simulation.real_seeding import by_record, pin_seeds
 from courtrank.transforms.simulation.replay import gather_games
 from courtrank.transforms.simulation.rules import rules_on
 from courtrank.transforms.simulation.schedule import games_listed, games_missing, listed_games
+from courtrank.transforms.simulation.tournament import (
+    Tournament,
+    bracket_of,
+    tournament_of,
+    why_incomplete,
+    why_unplayable,
+)
 
 # Raise it when the same inputs would give other odds.
-REVISION = 2
+REVISION = 3
 
 
 def field_on(season: Season, league: League, day: int) -> Field | None:
-    """The teams on the schedule or in config, under that day's rules; None without rules."""
+    """A bracket's teams once it is due, and otherwise the league's. None without rules."""
+    if entries := bracket_of(season, league):
+        if why_incomplete(season, entries):
+            return None
+        tournament = tournament_of(season, league, entries)
+        if day >= tournament.first_odds_day:
+            return tournament
     rules = rules_on(league.formats, season.year, day_date(day))
     if rules is None or not rules.rounds or not rules.games:
         return None
@@ -36,7 +54,9 @@ def why_no_odds(season: Season, league: League, day: int) -> str | None:
     """A reason to show the user, or None if that day can be simulated."""
     field = field_on(season, league, day)
     if field is None:
-        return _no_rules(season, league)
+        return _no_field(season, league)
+    if isinstance(field, Tournament):
+        return why_unplayable(field, league, day)
     if day < season.days[0]:
         return f"Odds for {season.year} begin on {day_date(season.days[0])}, the season's eve."
     return (
@@ -54,31 +74,50 @@ def odds_days(season: Season, league: League) -> Ints:
         return why_no_odds(season, league, day) is not None
 
     # Under one set of rules, a day with no odds is followed only by more of them.
-    spans = rule_spans(season, league)
+    spans, last = rule_spans(season, league), field_on(season, league, int(season.days[-1]))
+    if isinstance(last, Tournament):
+        first = last.first_odds_day
+        spans = [
+            d for d in (*(d[d < first] for d in spans), season.days[season.days >= first]) if d.size
+        ]
     days = (d[: bisect_left(d, True, key=has_none)] if has_none(d[-1]) else d for d in spans)
     return np.concatenate(list(days))
 
 
 def rules_digest(season: Season, league: League, day: int) -> bytes:
-    """A hash of the simulator's revision, and of the rules and conferences in force on a day."""
+    """A hash of the simulator's revision, and of the rules, conferences and bracket of a day."""
     teams = sorted(league.teams_in(season.year).items())
     alignment = [(code, team.conference, team.division) for code, team in teams]
     rules = rules_on(league.formats, season.year, day_date(day))
-    return digest(msgspec.json.encode((REVISION, rules, alignment), order="deterministic"))
+    facts: list[object] = [REVISION, rules, alignment]
+    field = field_on(season, league, day) if bracket_of(season, league) else None
+    if isinstance(field, Tournament):
+        facts += [field.rules, field.entries, min(field.first_day, day + 1)]
+    return digest(msgspec.json.encode(facts, order="deterministic"))
 
 
-def _no_rules(season: Season, league: League) -> str:
+def _no_field(season: Season, league: League) -> str:
+    if entries := bracket_of(season, league):
+        return why_incomplete(season, entries) or (
+            f"The bracket of {season.year} has odds from "
+            f"{day_date(tournament_of(season, league, entries).first_odds_day)}."
+        )
     name = league.name or league.key
     first = min((entry.first_season for entry in league.formats), default=season.year)
-    if season.year < first:
+    if season.year < first and any(entry.games for entry in league.formats):
         return (
             f"{name} playoff rules are known from {first}, so {season.year} has records and "
             "ratings but no seeds or odds."
         )
-    return (
-        f"{name} has no playoff rules for {season.year}. To get odds, add a [[formats]] entry "
-        f"with `games` and `rounds` to {league.user_file} in the data folder: see docs/odds.md."
+    cause = (
+        f"{name} has no playoff rules for {season.year}. For a cup or a tournament, load its seeds "
+        "with `courtrank import --bracket FILE`."
     )
+    counts = np.bincount(np.append(season.home, season.away)[np.tile(season.stage == REGULAR, 2)])
+    if not 2 <= np.count_nonzero(counts) <= MOST_SEEDED:
+        return cause
+    lines = format_lines(season.year, counts[counts > 0].tolist())
+    return f"{cause} For a league, adapt (see docs/odds.md) and {addition(league, lines)}"
 
 
 def _changed_teams(field: Field, league: League, day: int) -> str | None:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import combinations, groupby, pairwise
-from typing import NamedTuple
+from typing import ClassVar, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -51,6 +51,9 @@ class Field:
     season: Season
     rules: Rules
     members: Ints  # indices into season.teams
+
+    # Whether a team that appears in a later match has won one of which no game is known.
+    has_walkovers: ClassVar[bool] = False
 
     @classmethod
     def of(cls, season: Season, rules: Rules, is_member: Bools) -> "Field":
@@ -184,10 +187,22 @@ class Field:
             win_margin=0.0,
         )
 
+    def wins_over_outsiders(self, day: int) -> Ints:
+        """By team: those regular-season wins that the table leaves out."""
+        (home, away), outcome = self.sides, self.season.outcome
+        games = self._regular_results(day) & (np.minimum(home, away) < 0)
+        winners = np.append(home[games & (outcome == 1)], away[games & (outcome == 0)])
+        return np.bincount(winners[winners >= 0], minlength=len(self))
+
+    def _regular_results(self, day: int) -> Bools:
+        season = self.season
+        is_regular = (season.stage == REGULAR) & (self.series_stage == REGULAR)
+        return np.asarray(season.is_played & is_regular & (season.day <= day))
+
     def _totals(self, days: Ints, home_value: Floats, away_value: Floats) -> Floats:
         """By team, opponent and day: a running total over the regular season's results."""
         season = self.season
-        games = season.is_played & (season.stage == REGULAR) & (season.day <= days[-1])
+        games = self._regular_results(days[-1]) & (np.minimum(*self.sides) >= 0)
         home, away = (side[games] for side in self.sides)
         when = np.searchsorted(days, season.day[games])
         daily = np.zeros((len(self), len(self), len(days)))

@@ -7,6 +7,9 @@ from typing import NamedTuple
 from courtrank.transforms.simulation.graph import Graph, Match, Reseeding, Step
 from courtrank.transforms.simulation.rules import Pairing, Ranking, Round, Rules
 
+# The usual names of rounds, from the last one back.
+LAST_ROUNDS = ("Final", "Semifinals", "Quarterfinals")
+
 
 class UnfitRules(ValueError):
     """The rounds cannot be played by these teams. The message is a sentence for the user."""
@@ -79,8 +82,7 @@ class _Layout:
             slot: dict[int, int] = {}
             for seed, place in zip(group.seeds, places, strict=False):
                 if seed in slot:
-                    pattern = rules.rounds[0].pattern[0]
-                    place = self._add(Match(0, (slot[seed], place), self._new(2), pattern)).winner
+                    place = self._add(Match(0, (slot[seed], place), self._new(2), "N")).winner
                 slot[seed] = place
             for game in rules.play_in:
                 high, low = game.seeds

@@ -4,7 +4,7 @@ A day's simulation uses results through that day. Later regular-season games are
 later postseason games are ignored. A day that `why_no_odds` refuses raises InputError.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Any
@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 from courtrank.transforms.arrays import Bools, Floats, Ints
 from courtrank.transforms.league import League
 from courtrank.transforms.models.interface import Fit
-from courtrank.transforms.season import PLAY_IN, Season
+from courtrank.transforms.season import Season
 from courtrank.transforms.simulation.eligibility import odds_days, rules_digest, why_no_odds
 from courtrank.transforms.simulation.field import WIN
 
@@ -26,7 +26,6 @@ if TYPE_CHECKING:
 __all__ = [
     "Odds",
     "draw_bracket",
-    "game_stakes",
     "likely_bracket",
     "odds_days",
     "odds_frames",
@@ -36,7 +35,31 @@ __all__ = [
 ]
 
 NOTHING: Mapping[int, bool] = MappingProxyType({})
-STAKES = ("home_if_win", "home_if_loss", "away_if_win", "away_if_loss")
+BRACKET = pl.Schema(
+    {
+        "round": pl.Int32(),  # from 1; the play-in is 0
+        "round_name": pl.String(),
+        "conference": pl.String(),  # or group; null between two, and where the league seeds as one
+        "high_seed": pl.Int32(),  # in the playoffs, the seed after any play-in
+        "high_team": pl.String(),
+        "low_seed": pl.Int32(),
+        "low_team": pl.String(),
+        "high_wins": pl.Int32(),
+        "low_wins": pl.Int32(),
+        "winner": pl.String(),
+    }
+)
+# With the wins so far, and the favourite as `winner`.
+LIKELY_BRACKET = pl.Schema(
+    {
+        **BRACKET,
+        "p_high": pl.Float64(),  # the high side's chance, if these two meet
+        "is_set": pl.Boolean(),  # they are known to meet
+        "is_over": pl.Boolean(),
+        "best_of": pl.Int32(),
+        "position": pl.Int32(),  # among the graph's matches, from 1
+    }
+)
 
 
 @dataclass(frozen=True)
@@ -68,6 +91,9 @@ class Odds:
     can_avoid_play_in: Bools
     can_win_division: Bools
     can_lose_division: Bools
+    has_play_in: bool
+    group: NDArray[np.str_]  # the name of the teams that it is seeded with
+    series: list[dict[str, Any]]  # rows of LIKELY_BRACKET
 
     @property
     def p_playoffs(self) -> Floats:
@@ -94,10 +120,11 @@ def simulate(
     threads: int = 1,
 ) -> Odds:
     """`assume` maps a coming game's index in the season's arrays to whether the home side wins."""
+    from courtrank.transforms.simulation.projection import likeliest_postseason
     from courtrank.transforms.simulation.tally import tally_runs
 
     simulator = _simulator(season, league, fit, day, seed, assume)
-    tally, start = tally_runs(simulator, runs, threads), simulator.start
+    (tally, batch), start = tally_runs(simulator, runs, threads), simulator.start
     field, possible = start.field, start.possible
 
     def by_team(values: NDArray[Any]) -> NDArray[Any]:
@@ -110,14 +137,14 @@ def simulate(
         np.add.at(seeds, field.seed - 1, places)
         return by_team(seeds.T)
 
-    draws = start.table.draws[:, 0]
+    uncounted = WIN * field.wins_over_outsiders(day) - start.table.draws[:, 0]
     halves, reached = np.arange(tally.wins.shape[1]), tally.wins.cumsum(axis=1)
     low, high = ((100 * reached >= percent * runs).argmax(axis=1) for percent in (5, 95))
     return Odds(
         is_simulated=by_team(np.ones(len(field), np.bool_)),
-        expected_wins=by_team((tally.wins @ halves / runs - draws) / WIN),
-        wins_low=by_team((low - draws) // WIN),
-        wins_high=by_team((high - draws) // WIN),
+        expected_wins=by_team((tally.wins @ halves / runs + uncounted) / WIN),
+        wins_low=by_team((low + uncounted) // WIN),
+        wins_high=by_team((high + uncounted) // WIN),
         p_play_in=by_team(tally.play_in / runs),
         p_avoid_play_in=by_team(tally.avoided_play_in / runs),
         p_division=by_team(tally.division / runs),
@@ -133,36 +160,60 @@ def simulate(
         can_avoid_play_in=by_team(possible.can_avoid_play_in),
         can_win_division=by_team(start.can_win_division),
         can_lose_division=by_team(start.can_lose_division),
+        has_play_in=field.graph.matches[0].round == 0,
+        group=by_team(np.array(field.group_names)),
+        series=likeliest_postseason(simulator, tally, batch),
     )
 
 
-def odds_frames(season: Season, odds: Odds) -> tuple[pl.DataFrame, pl.DataFrame, pl.DataFrame]:
-    """The simulated teams' rows: one a team, one a team and seed, and one a team and round."""
+def odds_frames(season: Season, odds: Odds) -> tuple[pl.DataFrame, ...]:
+    """A row for each team; for each team and seed; for each team and round; and for each series."""
     codes, shown = pl.Series(season.codes, dtype=pl.String), np.flatnonzero(odds.is_simulated)
     is_open = odds.can_reach & odds.can_miss
-    chances = {
-        "play_in": (odds.p_play_in, odds.can_play_in & odds.can_skip_play_in),
-        "playoffs": (odds.p_playoffs, is_open[:, 0]),
-        "finals": (odds.p_finals, is_open[:, -2]),
-        "title": (odds.p_title, is_open[:, -1]),
+
+    def chances(*named: tuple[str, Floats, Bools]) -> dict[str, NDArray[Any]]:
+        return {f"p_{name}": p[shown] for name, p, _ in named} | {
+            f"is_{name}_settled": ~undecided[shown] for name, _, undecided in named
+        }
+
+    def if_so(applies: bool, columns: dict[str, NDArray[Any]]) -> dict[str, pl.Series]:
+        series = {name: pl.Series(values) for name, values in columns.items()}
+        return series if applies else {name: s.clear(len(s)) for name, s in series.items()}
+
+    can_fail_to_avoid = odds.can_play_in | odds.can_miss[:, 0]
+    avoiding = "avoid_play_in", odds.p_avoid_play_in, odds.can_avoid_play_in & can_fail_to_avoid
+    division = "division", odds.p_division, odds.can_win_division & odds.can_lose_division
+    teams = {
+        "team": codes.gather(shown),
+        **{name: getattr(odds, name)[shown] for name in ("expected_wins", "wins_low", "wins_high")},
+        **chances(
+            ("play_in", odds.p_play_in, odds.can_play_in & odds.can_skip_play_in),
+            ("playoffs", odds.p_playoffs, is_open[:, 0]),
+            ("finals", odds.p_finals, is_open[:, -2]),
+            ("title", odds.p_title, is_open[:, -1]),
+        ),
+        **if_so(odds.has_play_in, chances(avoiding)),
+        **if_so(bool(odds.can_win_division.any()), chances(division)),
+        "seed_group": pl.Series([name or None for name in odds.group[shown]], dtype=pl.String),
     }
-    columns = {
-        **{name: getattr(odds, name) for name in ("expected_wins", "wins_low", "wins_high")},
-        **{f"p_{name}": chance for name, (chance, _) in chances.items()},
-        **{f"is_{name}_settled": ~undecided for name, (_, undecided) in chances.items()},
-    }
-    teams = {"team": codes.gather(shown), **{c: values[shown] for c, values in columns.items()}}
     team, seed = np.nonzero(np.arange(odds.seed_odds.shape[1]) < odds.seed_count[:, None])
-    seeds = {"team": codes.gather(team), "seed": seed + 1}
-    seeds["probability"] = odds.seed_odds[team, seed]
+    is_only = odds.can_take_seed.sum(axis=1) == 1
+    seeds = {
+        "team": codes.gather(team),
+        "seed": seed + 1,
+        "probability": odds.seed_odds[team, seed],
+        "is_settled": ~odds.can_take_seed[team, seed] | is_only[team],
+    }
     team, stage = np.nonzero(np.broadcast_to(odds.is_simulated[:, None], odds.round_odds.shape))
     rounds = {
         "team": codes.gather(team),
         "round": stage + 1,
         "round_name": pl.Series(odds.round_names).gather(stage),
         "probability": odds.round_odds[team, stage],
+        "is_settled": ~is_open[team, stage],
     }
-    return pl.DataFrame(teams), pl.DataFrame(seeds), pl.DataFrame(rounds)
+    series = pl.DataFrame(odds.series, LIKELY_BRACKET)
+    return pl.DataFrame(teams), pl.DataFrame(seeds), pl.DataFrame(rounds), series
 
 
 def draw_bracket(
@@ -174,63 +225,20 @@ def draw_bracket(
     seed: int,
     assume: Mapping[int, bool] = NOTHING,
 ) -> pl.DataFrame:
-    """One run's postseason, a series a row, with the play-in as round 0.
-
-    Columns: round, round_name, conference, high_seed, high_team, low_seed, low_team, high_wins,
-    low_wins, winner.
-    """
+    """One run's postseason, a series a row, with the play-in as round 0."""
     from courtrank.transforms.simulation.projection import drawn_postseason
 
-    return drawn_postseason(_simulator(season, league, fit, day, seed, assume))
-
-
-def likely_bracket(season: Season, league: League, fit: Fit, day: int) -> pl.DataFrame:
-    """Real matchups where they are known (`is_set`), and otherwise those of the favourites.
-
-    The columns are `draw_bracket`'s, with the wins so far and the favourite as `winner`, and
-    `p_high`: the high side's chance in that matchup.
-    """
-    from courtrank.transforms.simulation.projection import likeliest_postseason
-
-    return likeliest_postseason(_simulator(season, league, fit, day, 0, NOTHING))
-
-
-def game_stakes(
-    season: Season,
-    league: League,
-    fit: Fit,
-    day: int,
-    games: Sequence[int],
-    *,
-    runs: int,
-    seed: int,
-) -> pl.DataFrame:
-    """For each coming game: each side's playoff chance if it wins, and if it loses.
-
-    These are the chances that `simulate` gives with that one result assumed. A game that cannot
-    change who makes the playoffs, such as a cup final, has the same chance both ways.
-    """
-    from courtrank.transforms.simulation.tally import tally_stakes
-
-    def chances(game: int, assume: Mapping[int, bool]) -> Floats:
-        odds = simulate(season, league, fit, day, runs=runs, seed=seed, assume=assume)
-        return odds.p_playoffs[[season.home[game], season.away[game]]]
-
-    simulator = _simulator(season, league, fit, day, seed, NOTHING)
-    fixture = {game: i for i, game in enumerate(simulator.start.fixtures.game.tolist())}
-    regular = [game for game in games if game in fixture]
-    counted = tally_stakes(simulator, [fixture[game] for game in regular], runs)
-    stakes = dict(zip(regular, counted, strict=True))
-    for game in set(games) - set(regular):
-        if season.stage[game] == PLAY_IN:
-            home_wins, away_wins = chances(game, {game: True}), chances(game, {game: False})
-        else:
-            home_wins = away_wins = chances(game, NOTHING)
-        stakes[game] = np.array([[home_wins[0], away_wins[0]], [away_wins[1], home_wins[1]]])
-    values = np.array([stakes[game] for game in games]).reshape(-1, len(STAKES))
     return pl.DataFrame(
-        {"game": np.array(games, np.int64), **dict(zip(STAKES, values.T, strict=True))}
+        drawn_postseason(_simulator(season, league, fit, day, seed, assume)), BRACKET
     )
+
+
+def likely_bracket(
+    season: Season, league: League, fit: Fit, day: int, *, runs: int = 10_000, seed: int = 0
+) -> pl.DataFrame:
+    """Real matchups where they are known, and otherwise those of the favourites."""
+    odds = simulate(season, league, fit, day, runs=runs, seed=seed)
+    return pl.DataFrame(odds.series, LIKELY_BRACKET)
 
 
 def _simulator(

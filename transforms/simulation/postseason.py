@@ -1,6 +1,7 @@
 """Play the play-in and every series game by game, in many runs at once."""
 
 from collections import defaultdict
+from collections.abc import Mapping
 from typing import NamedTuple, TypeVar
 
 import numpy as np
@@ -59,9 +60,17 @@ class Postseason:
         self.seed: dict[int, Ints] = dict(enumerate(start.field.seed[:, None]))
 
     def play(
-        self, draws: Draws, last_round: float = np.inf, follow_favourite: bool = False
+        self,
+        draws: Draws,
+        last_round: float = np.inf,
+        set_chances: Mapping[Match, float] | None = None,
     ) -> list[PlayedMatch]:
-        """Fill the slots. With `follow_favourite`, a match's usual winner advances in every run."""
+        """Fill the slots.
+
+        With `set_chances`, each match's favourite advances in every run. They are the first sides'
+        chances in the matches that are set, known from more runs than these.
+        """
+        follow_favourite = set_chances is not None
         matches, wins = [], defaultdict[int, Floats](lambda: np.zeros(1))  # in round robins
         for step in self.start.field.graph.steps:
             if step.round > last_round:
@@ -73,8 +82,10 @@ class Postseason:
             played = self._play(step, own)
             matches.append(played)
             stays, won = played.first_advances, played.first_won
+            if set_chances is not None:
+                stays = np.array([set_chances.get(step, stays.mean()) >= 0.5])
             if step.is_series:
-                self._advance(step, stays.mean(keepdims=True) >= 0.5 if follow_favourite else stays)
+                self._advance(step, stays)
                 continue
             for slot, total in zip(step.sides, (won.sum(axis=0), (~won).sum(axis=0)), strict=True):
                 wins[slot] = wins[slot] + (total.mean() if follow_favourite else total)
@@ -122,6 +133,8 @@ class Postseason:
                 won[game] = first == game_winner
         wins = won.view(np.uint8).sum(axis=0, dtype=np.uint8)
         advances = (wins >= match.wins_needed - match.head_start) | ~held
+        if given.walkover is not None:
+            advances = first == given.walkover
         return PlayedMatch(match, given, is_set, held, first, second, seed_a, seed_b, won, advances)
 
     def _games(self, games: SeriesGames, draws: Draws) -> Bools:

@@ -46,7 +46,7 @@ def real_series(season: Season, league: League) -> pl.DataFrame:
                 *(field.codes[team] for team in teams),
                 *(series.wins(team) for team in teams),
                 *(seed[team] for team in teams),
-                *(day_date(series.games[end].day) for end in (0, -1)),
+                *(day_date(series.games[end].day) if series.games else None for end in (0, -1)),
                 match == field.graph.final,
             )
         )

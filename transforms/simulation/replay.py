@@ -27,6 +27,7 @@ class Game(NamedTuple):
 class Series:
     winners: dict[int, int]  # by game, from 0
     games: list[Game] = field(default_factory=list)
+    walkover: int | None = None  # the team that went on with no game
 
     @property
     def host(self) -> int | None:
@@ -37,6 +38,8 @@ class Series:
         return countOf(self.winners.values(), team)
 
     def winner(self, match: Match, first: int, second: int) -> int | None:
+        if self.walkover is not None:
+            return self.walkover
         if self.wins(second) >= match.wins_needed:
             return second
         return first if self.wins(first) + match.head_start >= match.wins_needed else None
@@ -89,6 +92,7 @@ class Replay:
         table: LeagueTable | None,
     ) -> None:
         self._graph, self._day, self._table = field.graph, day, table
+        self._has_walkovers = field.has_walkovers
         self._games, self._unused = games, dict(games)
         self.may_hold = dict(enumerate(holders))  # by slot
         self.seed: dict[int, int] = dict(enumerate(field.seed.tolist()))  # by slot, where known
@@ -154,6 +158,8 @@ class Replay:
         series = self._take_games(match, *teams) if teams else None
         if not match.is_series:
             return
+        if teams and not series and self._has_walkovers:
+            series = self._walkover(match, teams)
         may_be_held, may_be_skipped = True, match.within_games is not None and not series
         if teams and may_be_skipped and self._table:
             beat = self._table.beat[:, :, 0]
@@ -177,7 +183,7 @@ class Replay:
             sides = match.sides if winner == teams[0] else match.sides[::-1]
             self.seed |= {a: self.seed[b] for b, a in zip(sides, match.results, strict=True)}
         if series and winner is not None and match.results[1] not in self._graph.used_slots:
-            self._last_day[min(either - {winner})] = series.games[-1].day
+            self._last_day[min(either - {winner})] = series.games[-1].day if series.games else 0
 
     def _take_games(self, match: Match, first: int, second: int) -> Series | None:
         """The pair's next games, up to the one that ends this match."""
@@ -194,6 +200,23 @@ class Replay:
             return None
         self._unused[key], self.series[match] = games[len(series.games) :], series
         return series
+
+    @cached_property
+    def _met_a_winner(self) -> set[int]:
+        """Teams that have really played one that had won a game before."""
+        winners, found = set[int | None](), set[int]()
+        for (_, pair), (game, *_) in self._games.items():
+            if game.day <= self._day:
+                found |= {team for team in pair if pair - {team} <= winners}
+                winners.add(game.winner)
+        return found
+
+    def _walkover(self, match: Match, teams: list[int]) -> Series | None:
+        """If just one of the two has since met a team that had played its way there."""
+        gone_on = [team for team in teams if team in self._met_a_winner]
+        if len(gone_on) == 1:
+            self.series[match] = Series({}, walkover=gone_on[0])
+        return self.series.get(match)
 
     def _reseed(self, step: Reseeding) -> None:
         teams = self.teams(step.sides)

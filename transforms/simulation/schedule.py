@@ -19,6 +19,9 @@ class Fixtures(NamedTuple):
     is_neutral: Bools
 
 
+NO_FIXTURES = Fixtures._make(np.zeros(0, kind) for kind in (*[np.int64] * 4, np.bool_))
+
+
 def listed_games(field: Field, day: int) -> Bools:
     """By game of the season: on the regular schedule that the rules in force knew of.
 

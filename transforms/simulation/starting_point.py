@@ -13,8 +13,9 @@ from courtrank.transforms.simulation.eligibility import field_on, why_no_odds
 from courtrank.transforms.simulation.field import WIN, Field, LeagueTable
 from courtrank.transforms.simulation.real_seeding import Pins, by_record, pin_seeds, with_pins
 from courtrank.transforms.simulation.replay import Replay, gather_games
-from courtrank.transforms.simulation.schedule import Fixtures, remaining_games
+from courtrank.transforms.simulation.schedule import NO_FIXTURES, Fixtures, remaining_games
 from courtrank.transforms.simulation.tiebreaks import seed_teams
+from courtrank.transforms.simulation.tournament import Tournament
 
 # A seed that is the same in this many drawings of lots does not depend on one.
 TRIAL_LOTS = 64
@@ -48,14 +49,15 @@ def starting_point_on(
     if field is None or reason:
         raise InputError(reason)
     table, real = field.table(np.array([day])), gather_games(field, day, {})
-    fixtures = remaining_games(
-        field, league.calendar(season.year), day, has_postseason_begun=bool(real)
-    )
+    calendar, is_seeded = league.calendar(season.year), isinstance(field, Tournament)
+    fixtures = NO_FIXTURES if is_seeded else remaining_games(field, calendar, day, bool(real))
     _check_assumptions(field, day, fixtures, assume)
     assumed = np.zeros_like(fixtures.game)
     for game, home_wins in assume.items():
         assumed[fixtures.game == game] = 1 if home_wins else -1
-    pins = _pins(field, table, day) if real else {}
+    pins: Pins = dict(enumerate(range(len(field)))) if is_seeded else {}
+    if real and not is_seeded:
+        pins = _pins(field, table, day)
     holders, can_win, can_lose = _possible_seeds(field, table, fixtures, assumed, pins)
     may_hold = [frozenset(np.flatnonzero(row).tolist()) for row in holders]
     games = gather_games(field, day, assume) if assume else real
@@ -110,7 +112,7 @@ def _possible_seeds(
     can_win = (field.division >= 0) & ~(is_above & is_mate).any(axis=1)
     can_lose = (field.division < 0) | (may_be_above & is_mate).any(axis=1)
     certain = pins
-    if not fixtures.game.size:
+    if not fixtures.game.size and (len(pins) < len(field) or field.divisions):
         lots = np.random.default_rng(0).integers(2**16, size=(len(field), TRIAL_LOTS))
         trials = table._replace(
             beat=table.beat.repeat(TRIAL_LOTS, axis=2),

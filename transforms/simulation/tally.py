@@ -1,14 +1,14 @@
 """Count what happened in the runs."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
 
 from courtrank.transforms.arrays import Bools, Floats, Ints
-from courtrank.transforms.simulation.field import WIN
+from courtrank.transforms.simulation.field import WIN, Shorts
 from courtrank.transforms.simulation.simulator import Batch, Simulator, each_batch
 
 
@@ -21,11 +21,21 @@ class Tally(NamedTuple):
     play_in: Ints  # by team
     avoided_play_in: Ints
     rounds: Ints  # by round, with the title last, and team
+    advances: Ints  # by match: its first side winning it
 
 
-def tally_runs(simulator: Simulator, runs: int, threads: int = 1) -> Tally:
-    tallies = each_batch(lambda *batch: _tally(simulator, simulator.batch(*batch)), runs, threads)
-    return reduce(lambda a, b: Tally._make(map(np.add, a, b)), tallies)
+def tally_runs(simulator: Simulator, runs: int, threads: int = 1) -> tuple[Tally, Batch]:
+    """Also gives the first batch, on which a single bracket can be played."""
+    first: list[Batch] = []
+
+    def tally(number: int, size: int) -> Tally:
+        batch = simulator.batch(number, size)
+        if not number:
+            first.append(batch)
+        return _tally(simulator, batch)
+
+    tallies = each_batch(tally, runs, threads)
+    return reduce(lambda a, b: Tally._make(map(np.add, a, b)), tallies), first[0]
 
 
 def _tally(simulator: Simulator, batch: Batch) -> Tally:
@@ -50,8 +60,13 @@ def _tally(simulator: Simulator, batch: Batch) -> Tally:
     for row in range(teams):
         _count(finish.wins[row].astype(np.int64), runs, wins[row])
         _count(finish.order[row], runs, places[row])
-    division = np.array([np.count_nonzero(row) * (runs // len(row)) for row in finish.is_winner])
-    return Tally(wins, places, division, play_in[:teams], avoided[:teams], rounds)
+    division = _true_runs(finish.is_winner, runs)
+    advances = _true_runs((each.first_advances for each in played), runs)
+    return Tally(wins, places, division, play_in[:teams], avoided[:teams], rounds, advances)
+
+
+def _true_runs(rows: Iterable[Bools], runs: int) -> Ints:
+    return np.array([np.count_nonzero(row) * (runs // len(row)) for row in rows])
 
 
 def _count(values: Ints, runs: int, counts: Ints) -> None:
@@ -60,38 +75,42 @@ def _count(values: Ints, runs: int, counts: Ints) -> None:
 
 
 def tally_stakes(simulator: Simulator, fixtures: Sequence[int], runs: int) -> Floats:
-    """By fixture, side (home, away) and result (win, loss): the chance of making the playoffs.
+    """By fixture, side (home, away) and result (win, loss): chances for that side.
 
-    Each run is seeded again with that one result reversed, so both results share all other luck.
+    The first is of making the playoffs, and entry n after it is of seed n or better. Each run is
+    seeded again with that one result reversed, so both results share all other luck.
     """
-    if not fixtures:
-        return np.empty((0, 2, 2))
+    field = simulator.start.field
+    shape = len(fixtures), 2, 2, field.seed.max() + 1
     sides = np.array([simulator.start.fixtures.home, simulator.start.fixtures.away]).T
 
     def count(number: int, size: int) -> Ints:
         batch = simulator.batch(number, size, watch=fixtures)
-        counts = np.zeros((len(fixtures), 2, 2), np.int64)
-        as_drawn = _qualifiers(simulator, batch)
+        counts, as_drawn = np.zeros(shape, np.int64), _ends(simulator, batch)
         for row, fixture in enumerate(fixtures):
             home, away = sides[fixture]
             home_won = batch.home_won[fixture]
             pair, change = ([home, away], [away, home]), np.where(home_won, -WIN, WIN)
             batch.beat[pair] += [change, -change]
-            reverse = _qualifiers(simulator, batch)
+            reverse = _ends(simulator, batch)
             batch.beat[pair] -= [change, -change]
             for side, (team, won) in enumerate(((home, home_won), (away, ~home_won))):
-                counts[row, side, 0] = np.where(won, as_drawn[team], reverse[team]).sum()
-                counts[row, side, 1] = np.where(won, reverse[team], as_drawn[team]).sum()
+                for result, is_drawn in enumerate((won, ~won)):
+                    made, seed = np.where(is_drawn, as_drawn[:, team], reverse[:, team])
+                    counts[row, side, result] = np.bincount(seed, minlength=shape[-1]).cumsum()
+                    counts[row, side, result, 0] = made.sum()
         return counts
 
-    return np.divide(sum(each_batch(count, runs)), runs, dtype=np.float64)
+    return np.asarray(sum(each_batch(count, runs)) / runs) if fixtures else np.empty(shape)
 
 
-def _qualifiers(simulator: Simulator, batch: Batch) -> Bools:
-    """By team and run: whether it makes the playoffs."""
-    postseason = simulator.postseason(batch, simulator.finish(batch))
-    made = np.zeros(batch.lots.shape, np.bool_)
+def _ends(simulator: Simulator, batch: Batch) -> Shorts:
+    """By team and run: whether it makes the playoffs, and then its seed."""
+    field, finish = simulator.start.field, simulator.finish(batch)
+    postseason = simulator.postseason(batch, finish)
     postseason.play(batch.postseason_draws, last_round=0)
-    for slot in simulator.start.field.graph.entrants[0]:
-        made[postseason.team[slot], postseason.runs] = True
-    return made
+    ends = np.zeros((2, *batch.lots.shape), np.int16)
+    for slot in field.graph.entrants[0]:
+        ends[0, postseason.team[slot], postseason.runs] = 1
+    ends[1, finish.order, postseason.runs] = field.seed[:, None]
+    return ends

@@ -29,6 +29,7 @@ class OddsFrames(NamedTuple):
     odds: pl.DataFrame
     seed_odds: pl.DataFrame
     round_odds: pl.DataFrame
+    series_odds: pl.DataFrame
 
 
 def snapshot_seed(league: str, day: int, model: str) -> int:

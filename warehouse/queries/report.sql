@@ -62,14 +62,14 @@ HAVING (wins, opponent) > (losses, team)
 ORDER BY last_game DESC, team;
 
 -- name: odds_snapshot
-SELECT odds_id, model, runs, rules_hash, run_id, is_outdated, has_earlier_season
+SELECT odds_id, model, runs, is_outdated, has_earlier_season
 FROM store.current_odds WHERE league = $league AND season = $season AND as_of = $day;
 
 -- name: odds
 SELECT o.*, coalesce(wins, 0) AS wins, coalesce(losses, 0) AS losses, draws,
-    (SELECT list(probability ORDER BY seed) FROM store.seed_odds s
+    (SELECT list((probability, is_settled) ORDER BY seed) FROM store.seed_odds s
         WHERE s.odds_id = $odds_id AND s.team = o.team) AS seeds,
-    (SELECT list(probability ORDER BY round) FROM store.round_odds r
+    (SELECT list((probability, is_settled) ORDER BY round) FROM store.round_odds r
         WHERE r.odds_id = $odds_id AND r.team = o.team) AS rounds,
     (SELECT list(round_name ORDER BY round) FROM store.round_odds r
         WHERE r.odds_id = $odds_id AND r.team = o.team) AS round_names
@@ -77,6 +77,9 @@ FROM store.odds o
 LEFT JOIN (FROM standings WHERE league = $league AND season = $season AND as_of = $day) USING (team)
 WHERE odds_id = $odds_id
 ORDER BY team;
+
+-- name: series_odds
+FROM series_odds WHERE league = $league AND season = $season AND as_of = $day ORDER BY position;
 
 -- name: odds_paths
 SELECT team, list($day - as_of ORDER BY as_of) AS days_ago,

@@ -115,6 +115,10 @@ INSERT INTO store.round_odds BY NAME
 SELECT odds_id, n.* EXCLUDE (season, as_of)
 FROM new_round_odds n JOIN changed USING (season, as_of)
 ORDER BY odds_id, team, round;
+INSERT INTO store.series_odds BY NAME
+SELECT odds_id, n.* EXCLUDE (season, as_of)
+FROM new_series_odds n JOIN changed USING (season, as_of)
+ORDER BY odds_id, position;
 SELECT count(*) FROM changed;
 
 -- name: retract_seasons
@@ -139,6 +143,7 @@ SELECT odds_id FROM store.odds_snapshots WHERE snapshot_id IN (FROM erased);
 DELETE FROM store.odds WHERE odds_id IN (FROM erased_odds);
 DELETE FROM store.seed_odds WHERE odds_id IN (FROM erased_odds);
 DELETE FROM store.round_odds WHERE odds_id IN (FROM erased_odds);
+DELETE FROM store.series_odds WHERE odds_id IN (FROM erased_odds);
 DELETE FROM store.odds_snapshots WHERE odds_id IN (FROM erased_odds);
 DELETE FROM store.ratings WHERE snapshot_id IN (FROM erased);
 DELETE FROM store.snapshots WHERE snapshot_id IN (FROM erased);

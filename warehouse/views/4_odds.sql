@@ -20,9 +20,13 @@ SELECT league, season, as_of, model, version, o.* EXCLUDE (odds_id), runs, is_ou
 FROM store.odds o JOIN store.current_odds USING (odds_id);
 
 CREATE OR REPLACE VIEW seed_odds AS
-SELECT league, season, as_of, model, version, team, seed, probability
+SELECT league, season, as_of, model, version, team, seed, probability, is_settled
 FROM store.seed_odds JOIN store.current_odds USING (odds_id);
 
 CREATE OR REPLACE VIEW round_odds AS
-SELECT league, season, as_of, model, version, team, round, round_name, probability
+SELECT league, season, as_of, model, version, team, round, round_name, probability, is_settled
 FROM store.round_odds JOIN store.current_odds USING (odds_id);
+
+CREATE OR REPLACE VIEW series_odds AS
+SELECT league, season, as_of, model, version, s.* EXCLUDE (odds_id)
+FROM store.series_odds s JOIN store.current_odds USING (odds_id);

@@ -7,7 +7,8 @@ import numpy as np
 import pytest
 
 from courtrank.transforms.errors import InputError
-from courtrank.transforms.simulation.odds import game_stakes, odds_frames, simulate
+from courtrank.transforms.simulation.odds import odds_frames, simulate
+from courtrank.transforms.simulation.stakes import game_stakes
 from courtrank.transforms.simulation.starting_point import starting_point_on
 from tests.transforms.simulation.made_up import (
     day,
@@ -153,9 +154,9 @@ def test_stakes_are_the_odds_with_each_result_assumed(opening):
     for index, row in zip(games, stakes.rows(), strict=True):
         won, lost = (run(opening, NBA, fit, runs=2_000, assume={index: w}) for w in (True, False))
         home, away = opening.home[index], opening.away[index]
-        assert row[:3] == (index, won.p_playoffs[home], lost.p_playoffs[home])
-        assert row[3:] == (lost.p_playoffs[away], won.p_playoffs[away])
-        assert row[1] > row[2] and row[3] > row[4]
+        assert row[:2] == (won.p_playoffs[home], lost.p_playoffs[home])
+        assert row[2:4] == (lost.p_playoffs[away], won.p_playoffs[away])
+        assert row[0] > row[1] and row[2] > row[3]
     assert game_stakes(opening, NBA, fit, opening.days[0], [], runs=10, seed=1).is_empty()
 
 
@@ -176,9 +177,14 @@ def test_bad_requests_are_refused():
 def test_the_frames_hold_each_simulated_team_and_its_own_conferences_seeds():
     league = league_of("CE|ABD", games=2, rounds=rounds("H"))
     season = season_of(league, [*results("A>B A>D B>D C>E C>E"), game(9, "A", "Z", 1, "cup_final")])
-    teams, seeds, reached = odds_frames(season, run(season, league, fit_of(season, {"A": 20.0})))
+    teams, seeds, reached, _ = odds_frames(season, run(season, league, fit_of(season, {"A": 20.0})))
     assert teams.select("team", "p_playoffs", "p_title").rows() == [
         ("A", 1, 1), ("B", 0, 0), ("C", 1, 0), ("D", 0, 0), ("E", 0, 0),
     ]  # fmt: skip
-    assert seeds.filter(team="E").rows() == [("E", 1, 0), ("E", 2, 1)] and len(seeds) == 13
-    assert reached.filter(team="C").rows() == [("C", 1, "Round 1", 1), ("C", 2, "Champion", 0)]
+    assert seeds.filter(team="E").rows() == [("E", 1, 0, True), ("E", 2, 1, True)]
+    assert len(seeds) == 13 and teams["p_avoid_play_in"].null_count() == 5
+    assert teams["seed_group"].to_list() == ["c1", "c1", "c0", "c1", "c0"]
+    assert reached.filter(team="C").rows() == [
+        ("C", 1, "Round 1", 1, True),
+        ("C", 2, "Champion", 0, False),
+    ]

@@ -3,8 +3,9 @@
 import pytest
 
 from courtrank.transforms.errors import InputError
-from courtrank.transforms.simulation.odds import draw_bracket, game_stakes, likely_bracket, simulate
+from courtrank.transforms.simulation.odds import draw_bracket, likely_bracket, simulate
 from courtrank.transforms.simulation.series_chance import series_probability
+from courtrank.transforms.simulation.stakes import game_stakes
 from tests.transforms.simulation.made_up import (
     day,
     fit_of,
@@ -151,7 +152,8 @@ def test_the_stakes_of_a_play_in_game():
     season = season_of(SIX, pecking_order("ABCDEF") + results("C-D", stage="play_in"))
     games = [index_of(season, 0, "C")]
     stakes = game_stakes(season, SIX, fit_of(season), day(-1), games, runs=RUNS, seed=0)
-    assert stakes.row(0) == near((*games, 1, 0.5, 1, 0.5))
+    assert stakes.row(0)[:4] == near((1, 0.5, 1, 0.5))
+    assert stakes["home_stake", "is_home_win_settled"].row(0) == ("playoffs", True)
 
 
 def test_a_drawn_bracket_keeps_the_real_games_and_is_played_to_its_end():

@@ -66,7 +66,7 @@ def test_the_bracket_follows_from_the_regular_season_alone(key, first):
         bracket = draw_bracket(season, packaged(key), fit, eve, seed=0, assume=assume)
         assert (bracket["high_wins"] + bracket["low_wins"]).sum() == len(games)
         real = likely_bracket(season, packaged(key), fit, season.days[-1])
-        assert bracket.equals(real.drop("p_high", "is_set")), season.year
+        assert bracket.equals(real.select(bracket.columns)), season.year
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,67 @@
+"""What `predict` shows to be at stake."""
+
+import pytest
+
+from courtrank.cli.stakes import STAKES
+from courtrank.transforms.simulation.stakes import game_stakes
+from tests.transforms.simulation.made_up import (
+    day,
+    fit_of,
+    game,
+    index_of,
+    league_of,
+    league_playing,
+    pecking_order,
+    results,
+    rounds,
+    season_of,
+)
+
+
+def shown(league, games, number):
+    """For the home side and the away side of the game on that day."""
+    season, home = season_of(league, games), games[-1]["home"]
+    coming = [index_of(season, number, home)]
+    stakes = game_stakes(season, league, fit_of(season), day(number - 1), coming, runs=100, seed=0)
+    return [cell(stakes.row(0, named=True)) for cell in STAKES.values()]
+
+
+@pytest.mark.parametrize(
+    ("text", "home", "away"),
+    [
+        ("A>B A>C A>D B>D C>D B-C", "playoffs: 100% / 0%", "playoffs: 100% / 0%"),
+        ("A>C A>D B>C B>D C>D A-B", "the top seed: 100% / 0%", "the top seed: 100% / 0%"),
+        ("A>B A>B A>B A>C B>C B>C B>C B>D B>D B>D A>D A-D", "clinched", "eliminated"),
+    ],
+)
+def test_a_regular_game_is_for_the_playoffs_or_a_seed_or_nothing(text, home, away):
+    games = results(text)
+    league = league_playing("ABCD", games, rounds=rounds("H"))
+    assert shown(league, games, len(games) - 1) == [home, away]
+
+
+def test_a_team_that_is_sure_of_the_play_in_plays_to_avoid_it():
+    games = [*pecking_order("ABCDEF")[:5], *pecking_order("ABCDEF")[6:], game(0, "B", "C")]
+    league = league_of("ABCDEF", games=5, rounds=rounds("H", "H"), play_in=[{"seeds": [3, 4]}])
+    assert shown(league, games, 0)[0] == "avoiding the play-in: 100% / 0%"
+
+
+@pytest.mark.parametrize(
+    ("text", "home"),
+    [
+        ("A>D D>A A-D", "series: 100% / 0%"),
+        ("A>D A-D", "series: 100% / 50.0%"),
+        ("A>D A>D B>C B>C B>A A-B", "title: 50.0% / 0%"),
+    ],
+)
+def test_a_playoff_game_is_for_the_series_or_the_title(text, home):
+    league, games = (
+        league_of("ABCD", games=3, rounds=rounds("HAH", "HAH")),
+        results(text, 0, "playoff"),
+    )
+    assert shown(league, pecking_order("ABCD") + games, len(games) - 1)[0] == home
+
+
+def test_a_cup_final_has_no_stakes():
+    league = league_of("ABCD", games=3, rounds=rounds("H"))
+    assert shown(league, pecking_order("ABCD") + results("A-B", 0, "cup_final"), 0) == ["", ""]
