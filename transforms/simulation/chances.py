@@ -44,6 +44,8 @@ class Chances:
         self.row = int(season.row_on(day))
         self.slope = float(np.nan_to_num(fit.logit_per_unit[self.row]))
         self.mean: Floats = self.slope * np.nan_to_num(fit.rating[self.row, field.members])
+        draw_rate = 0.0 if fit.draw_rate is None else np.nan_to_num(fit.draw_rate[self.row])
+        self.draw_rate = float(draw_rate)  # between equal teams, in the regular season
         self.playoff_mean = self.mean * (fit.playoffs.stretch if fit.playoffs else 1)
         playoff_home = fit.playoffs.home[self.row] if fit.playoffs else 0
         self._host = self.slope * (np.nan_to_num(fit.home_advantage[self.row]) + playoff_home)

@@ -33,7 +33,7 @@ class LeagueTable(NamedTuple):
 
     beat: Shorts  # by team and opponent: halves of a win
     share: Floats  # by team: the winning percentage or points, negative for a team ranked last
-    draws: Ints  # by team; real ones only, so one season's serve every run
+    draws: Ints  # by team; a last axis of length one serves every season
     lots: NDArray[np.uint16]  # by team
     points: Floats  # by team and opponent; a last axis of length one serves every season
     points_variance: Floats  # by team and opponent, with no last axis

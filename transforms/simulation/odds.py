@@ -18,7 +18,6 @@ from courtrank.transforms.league import League
 from courtrank.transforms.models.interface import Fit
 from courtrank.transforms.season import Season
 from courtrank.transforms.simulation.eligibility import odds_days, rules_digest, why_no_odds
-from courtrank.transforms.simulation.field import WIN
 
 if TYPE_CHECKING:
     from courtrank.transforms.simulation.simulator import Simulator
@@ -137,14 +136,14 @@ def simulate(
         np.add.at(seeds, field.seed - 1, places)
         return by_team(seeds.T)
 
-    uncounted = WIN * field.wins_over_outsiders(day) - start.table.draws[:, 0]
-    halves, reached = np.arange(tally.wins.shape[1]), tally.wins.cumsum(axis=1)
+    uncounted = field.wins_over_outsiders(day)
+    wins, reached = np.arange(tally.wins.shape[1]), tally.wins.cumsum(axis=1)
     low, high = ((100 * reached >= percent * runs).argmax(axis=1) for percent in (5, 95))
     return Odds(
         is_simulated=by_team(np.ones(len(field), np.bool_)),
-        expected_wins=by_team((tally.wins @ halves / runs + uncounted) / WIN),
-        wins_low=by_team((low + uncounted) // WIN),
-        wins_high=by_team((high + uncounted) // WIN),
+        expected_wins=by_team(tally.wins @ wins / runs + uncounted),
+        wins_low=by_team(low + uncounted),
+        wins_high=by_team(high + uncounted),
         p_play_in=by_team(tally.play_in / runs),
         p_avoid_play_in=by_team(tally.avoided_play_in / runs),
         p_division=by_team(tally.division / runs),

@@ -26,8 +26,7 @@ def likeliest_postseason(simulator: Simulator, tally: Tally, batch: Batch) -> li
     start, runs = simulator.start, tally.places[0].sum()
     field, matches = start.field, start.field.graph.matches
     order = np.argsort(np.arange(len(field)) @ tally.places, kind="stable")
-    wins = (tally.wins @ np.arange(tally.wins.shape[1]) / runs)[:, None]
-    share = field.share(wins, simulator.total, start.table.draws)
+    wins, share = tally.halves[:, None] / runs, tally.share[:, None] / runs
     table = simulator.table._replace(beat=batch.beat, share=share, lots=batch.lots)
     is_winner = 2 * tally.division[:, None] > runs
     finish = Finish(

@@ -78,8 +78,8 @@ class TablePoints(Struct, frozen=True, forbid_unknown_fields=True):
     loss: Count = 0
 
     def __post_init__(self) -> None:
-        if self.win <= self.loss:
-            raise ValueError("a win must be worth more than a loss")
+        if self.win <= self.loss or self.draw > self.win:
+            raise ValueError("a win must be worth more than a loss, and at least a draw")
 
 
 class PlayIn(Struct, frozen=True, forbid_unknown_fields=True):

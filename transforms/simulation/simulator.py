@@ -11,7 +11,7 @@ from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from courtrank.transforms.arrays import Bools, Floats, Ints
+from courtrank.transforms.arrays import Floats, Ints
 from courtrank.transforms.compiling import compiled
 from courtrank.transforms.errors import InputError
 from courtrank.transforms.models.interface import Fit
@@ -40,7 +40,8 @@ class Batch(NamedTuple):
     """Some runs with their regular season played. The last axis is the run."""
 
     beat: Shorts
-    home_won: dict[int, Bools]  # by fixture, for those that were watched
+    drawn: Ints  # by team: its drawn games, in one column where all runs are alike
+    home_halves: dict[int, Ints]  # by watched fixture: the home side's halves of a win
     lots: Draws
     power: Singles  # by team, in the postseason
     postseason_draws: Draws
@@ -82,16 +83,25 @@ class Simulator:
         beat = (
             beat.repeat(size, axis=2) if is_open else np.broadcast_to(beat, (*beat.shape[:2], size))
         )
-        watched: dict[int, Bools] = {}
+        draw_rate = self.chances.draw_rate if fixtures.game.size else 0
+        drawn = self.table.draws.repeat(size if draw_rate else 1, axis=1)
+        watched: dict[int, Ints] = {}
         for first in range(0, len(fixtures.game), GAMES_AT_ONCE):
             some = slice(first, first + GAMES_AT_ONCE)
             home, away = fixtures.home[some], fixtures.away[some]
             draws = numbers.uniform(len(home))
-            _play_games(home, away, self.period[some], self.boosts[some], power, draws, beat)
-            watched |= {f: draws[f - first] == 1 for f in watch if some.start <= f < some.stop}
+            games = home, away, self.period[some], self.boosts[some], power, draws, beat
+            if draw_rate:
+                _play_games_with_draws(*games, drawn, draw_rate)
+            else:
+                _play_games(*games)
+            own = (fixture for fixture in watch if some.start <= fixture < some.stop)
+            watched |= {fixture: draws[fixture - first].astype(np.int64) for fixture in own}
         matches = start.field.graph.matches
         postseason_draws = numbers.uniform(sum(len(match.pattern) for match in matches))
-        return Batch(beat, watched, numbers.uniform(len(self.mean)), power[-1], postseason_draws)
+        return Batch(
+            beat, drawn, watched, numbers.uniform(len(self.mean)), power[-1], postseason_draws
+        )
 
     def finish(self, batch: Batch) -> Finish:
         start, order = self.start, self.start.final_order
@@ -100,8 +110,10 @@ class Simulator:
             table = self.table._replace(beat=batch.beat, lots=batch.lots)
             return Finish(order[:, None], start.can_win_division[:, None], wins, self.total, table)
         wins = batch.beat.sum(axis=1, dtype=np.int16)
-        share = start.field.share(wins, self.total, self.table.draws)
-        table = self.table._replace(beat=batch.beat, share=share, lots=batch.lots)
+        share = start.field.share(wins, self.total, batch.drawn)
+        table = self.table._replace(
+            beat=batch.beat, share=share, draws=batch.drawn, lots=batch.lots
+        )
         order, _, is_winner = seed_teams(start.field, table)
         return Finish(with_pins(order, start.pins), is_winner, wins, self.total, table)
 
@@ -176,7 +188,7 @@ def _with_unplayed(start: StartingPoint, unplayed: Floats) -> LeagueTable:
 def _play_games(
     home: Ints, away: Ints, period: Ints, boost: Singles, power: Singles, draws: Draws, beat: Shorts
 ) -> None:
-    """Add each game to `beat`, and replace its random number by whether the home side won.
+    """Add each game to `beat`, and replace its random number by the home side's halves of a win.
 
     With u uniform, u < σ(x − y) is u·eʸ < (1 − u)·eˣ, so a game needs no exp and no division.
     """
@@ -187,7 +199,33 @@ def _play_games(
         for run in range(len(row)):
             below = np.float32(row[run]) + np.float32(0.5)
             above = np.float32(DRAW_RANGE) - below
-            row[run] = below * guest_power[run] < above * host_power[run] * host_boost
+            row[run] = WIN * (below * guest_power[run] < above * host_power[run] * host_boost)
         for run in range(len(row)):
-            host_beat[run] += WIN * row[run]
-            guest_beat[run] += WIN - WIN * row[run]
+            host_beat[run] += row[run]
+            guest_beat[run] += WIN - row[run]
+
+
+@compiled()
+def _play_games_with_draws(
+    home: Ints,
+    away: Ints,
+    period: Ints,
+    boost: Singles,
+    power: Singles,
+    draws: Draws,
+    beat: Shorts,
+    drawn: Ints,
+    draw_rate: float,
+) -> None:
+    """As `_play_games`. A draw's chance is the forecast's, taken equally from both sides."""
+    for game in range(len(home)):
+        host, guest, row = home[game], away[game], draws[game]
+        host_power, guest_power = power[period[game], host], power[period[game], guest]
+        for run in range(len(row)):
+            share = 1 / (1 + guest_power[run] / host_power[run] / boost[game])
+            half_draw, luck = 2 * draw_rate * share * (1 - share), (row[run] + 0.5) / DRAW_RANGE
+            row[run] = int(luck < share - half_draw) + int(luck < share + half_draw)
+            beat[host, guest, run] += row[run]
+            beat[guest, host, run] += WIN - row[run]
+            drawn[host, run] += row[run] == 1
+            drawn[guest, run] += row[run] == 1

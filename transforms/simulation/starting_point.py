@@ -147,6 +147,8 @@ def _rivals_above(
     most = fewest + count(assumed == 0, assumed == 0)
     total = most + beat.sum(axis=0) + count(assumed < 0, assumed > 0)
     low, high = (field.share(won, total, table.draws[:, 0]) for won in (fewest, most))
+    left = (most - fewest) // WIN  # a table by league points may value a draw below a loss
+    low = np.minimum(low, field.share(fewest + left, total, table.draws[:, 0] + left))
     is_rival = np.equal.outer(field.group, field.group) & ~np.eye(len(field), dtype=bool)
     return is_rival & (low > high[:, None]), is_rival & (high >= low[:, None])
 

@@ -13,9 +13,11 @@ from courtrank.transforms.simulation.simulator import Batch, Simulator, each_bat
 
 
 class Tally(NamedTuple):
-    """Numbers of runs."""
+    """Numbers of runs, or sums over them."""
 
-    wins: Ints  # by team and halves of a win
+    wins: Ints  # by team and number of wins
+    halves: Floats  # by team: the sum of its halves of a win, with draws
+    share: Floats  # by team: the sum of what the seeding sorts on
     places: Ints  # by place and team
     division: Ints  # by team: winning it
     play_in: Ints  # by team
@@ -55,14 +57,17 @@ def _tally(simulator: Simulator, batch: Batch) -> Tally:
             has_played[after] = each.is_held | has_played[before]
     for slot in graph.entrants[0]:
         _count(np.where(has_played[slot], teams, postseason.team[slot]), runs, avoided)
-    wins = np.zeros((teams, int(simulator.total.max()) + 1), np.int64)
+    wins = np.zeros((teams, int(simulator.total.max()) // WIN + 1), np.int64)
     places = np.zeros((teams, teams), np.int64)
     for row in range(teams):
-        _count(finish.wins[row].astype(np.int64), runs, wins[row])
+        _count((finish.wins[row] - batch.drawn[row]) // WIN, runs, wins[row])
         _count(finish.order[row], runs, places[row])
     division = _true_runs(finish.is_winner, runs)
     advances = _true_runs((each.first_advances for each in played), runs)
-    return Tally(wins, places, division, play_in[:teams], avoided[:teams], rounds, advances)
+    halves, share = (runs * values.mean(axis=1) for values in (finish.wins, finish.table.share))
+    return Tally(
+        wins, halves, share, places, division, play_in[:teams], avoided[:teams], rounds, advances
+    )
 
 
 def _true_runs(rows: Iterable[Bools], runs: int) -> Ints:
@@ -86,22 +91,34 @@ def tally_stakes(simulator: Simulator, fixtures: Sequence[int], runs: int) -> Fl
 
     def count(number: int, size: int) -> Ints:
         batch = simulator.batch(number, size, watch=fixtures)
-        counts, as_drawn = np.zeros(shape, np.int64), _ends(simulator, batch)
+        counts, as_played = np.zeros(shape, np.int64), _ends(simulator, batch)
         for row, fixture in enumerate(fixtures):
             home, away = sides[fixture]
-            home_won = batch.home_won[fixture]
-            pair, change = ([home, away], [away, home]), np.where(home_won, -WIN, WIN)
-            batch.beat[pair] += [change, -change]
-            reverse = _ends(simulator, batch)
-            batch.beat[pair] -= [change, -change]
+            halves = batch.home_halves[fixture]
+            home_won = halves > 0  # a draw is first made a win
+            kept = _ends_if(simulator, batch, fixture, home_won) if 1 in halves else as_played
+            reverse = _ends_if(simulator, batch, fixture, ~home_won)
             for side, (team, won) in enumerate(((home, home_won), (away, ~home_won))):
-                for result, is_drawn in enumerate((won, ~won)):
-                    made, seed = np.where(is_drawn, as_drawn[:, team], reverse[:, team])
+                for result, is_kept in enumerate((won, ~won)):
+                    made, seed = np.where(is_kept, kept[:, team], reverse[:, team])
                     counts[row, side, result] = np.bincount(seed, minlength=shape[-1]).cumsum()
                     counts[row, side, result, 0] = made.sum()
         return counts
 
     return np.asarray(sum(each_batch(count, runs)) / runs) if fixtures else np.empty(shape)
+
+
+def _ends_if(simulator: Simulator, batch: Batch, fixture: int, home_wins: Bools) -> Shorts:
+    """As `_ends`, with another result for one fixture."""
+    home, away = simulator.start.fixtures.home[fixture], simulator.start.fixtures.away[fixture]
+    halves, drawn = batch.home_halves[fixture], batch.drawn.copy()
+    if 1 in halves:
+        drawn[[home, away]] -= halves == 1
+    pair, change = ([home, away], [away, home]), WIN * home_wins - halves
+    batch.beat[pair] += [change, -change]
+    ends = _ends(simulator, batch._replace(drawn=drawn))
+    batch.beat[pair] -= [change, -change]
+    return ends
 
 
 def _ends(simulator: Simulator, batch: Batch) -> Shorts:

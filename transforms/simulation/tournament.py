@@ -144,7 +144,7 @@ def _openers(field: Tournament) -> Bools:
     """By match that waits for no other, and game of the season: it is between those two teams."""
     low, high = np.minimum(*field.sides), np.maximum(*field.sides)
     pairs = [sorted(match.sides) for match in field.graph.matches if max(match.sides) < len(field)]
-    return np.array([(low == a) & (high == b) for a, b in pairs or [(-2, -2)]])
+    return np.array([(low == a) & (high == b) for a, b in pairs])
 
 
 def _found_in_unmarked_games(field: Tournament) -> Tournament:

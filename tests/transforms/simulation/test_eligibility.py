@@ -41,6 +41,16 @@ def test_no_rules():
     assert "known from 2005" in reason(packaged("nba"), results("A>B"), 2004)
 
 
+def test_the_rules_that_a_message_offers_give_odds_with_byes(tmp_path):
+    games = pecking_order("ABCDEFGH")
+    (tmp_path / "leagues").mkdir()
+    (tmp_path / "leagues/pub.toml").write_text(reason(League("pub"), games).split("\n\n")[1])
+    league = load_league("pub", tmp_path)
+    season = season_of(league, games)
+    odds = simulate(season, league, fit_of(season), day(-1), runs=2, seed=0)
+    assert odds.round_odds.sum(axis=0).tolist() == [6, 4, 2, 1]
+
+
 def test_a_team_without_a_conference():
     league = league_of("AB|CD", games=1, rounds=rounds("H"))
     assert "does not know Z" in reason(league, results("A>B C>Z"))

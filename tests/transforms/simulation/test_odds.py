@@ -1,7 +1,7 @@
 """The regular season's part in the odds, on made-up schedules."""
 
 import tracemalloc
-from dataclasses import asdict
+from dataclasses import asdict, replace
 
 import numpy as np
 import pytest
@@ -118,6 +118,21 @@ def test_a_draw_is_half_a_win_in_the_seeding_and_none_in_the_wins():
     odds = run(season_of(league, results("A=B A>C B=C")), league)
     assert odds.expected_wins.tolist() == odds.wins_high.tolist() == [1, 0, 0]
     assert odds.p_playoffs.tolist() == [1, 1, 0]
+
+
+def test_a_league_with_draws_has_them_in_its_simulated_games_and_their_stakes():
+    # With three points a win, A needs one to pass B, which has two draws and no game left.
+    games = results("B=C B=C A-C")
+    league = league_playing("ABC", games, rounds=rounds("H"), table_points={"win": 3, "draw": 1})
+    season = season_of(league, games)
+    fit = replace(fit_of(season, {"A": 1.0}), draw_rate=np.full(len(season.days), 0.3))
+    share, odds = sigmoid(1), run(season, league, fit)
+    half_draw = 0.3 * 2 * share * (1 - share)
+    wins = [share - half_draw, 0, 1 - share - half_draw]
+    assert odds.expected_wins == pytest.approx(wins, abs=0.01)
+    assert odds.p_playoffs[0] == pytest.approx(wins[0], abs=0.01)
+    stakes = game_stakes(season, league, fit, season.days[-1], [2], runs=100, seed=1)
+    assert stakes["home_if_win", "home_if_loss", "away_if_win"].row(0) == (1, 0, 1)
 
 
 def test_what_is_merely_not_drawn_is_not_certain():

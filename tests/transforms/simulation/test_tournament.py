@@ -2,9 +2,7 @@
 
 from datetime import timedelta
 
-import numpy as np
 import pytest
-from msgspec.structs import replace
 
 from courtrank.transforms.league import BracketEntry, Calendar, League
 from courtrank.transforms.simulation.odds import odds_days, rules_digest, simulate, why_no_odds
@@ -23,7 +21,7 @@ from tests.transforms.simulation.made_up import (
     sigmoid,
 )
 
-REGULAR = pecking_order("ABCDEFGHIZ")
+REGULAR = pecking_order("ZABCDEFGHI")
 REGIONS = "1A/W1 2H/W1 2I/W1 1B/X2 2G/X2 1C/Y2 2F/Y2 1D/Z1 2E/Z1"
 
 
@@ -54,11 +52,11 @@ def test_a_cup_with_a_bye_is_played_on_neutral_floors_by_its_own_teams():
     assert title["A"] == pytest.approx(sigmoid(1) ** 2, abs=0.01)
     assert title["B"] == pytest.approx(sigmoid(-1) / 2, abs=0.01)
     assert odds.round_names == ("Semifinals", "Final", "Champion")
-    assert odds.is_simulated.sum() == 3 and odds.expected_wins[:3].tolist() == [9, 8, 7]
+    assert odds.is_simulated.sum() == 3 and odds.expected_wins[:3].tolist() == [8, 7, 6]
 
 
 def test_teams_that_share_a_seed_meet_first_and_regions_meet_by_their_semifinal():
-    _, odds = odds_of(cup(REGIONS), REGULAR, -1, ratings=dict(A=12.0, D=6.0, B=12.0, C=6.0, H=6.0))
+    _, odds = odds_of(cup(REGIONS), REGULAR, -1, ratings={"A": 12, "B": 12, "C": 6, "D": 6, "H": 6})
     pairs = [f"{row['round']}{row['high_team']}{row['low_team']}" for row in odds.series]
     assert pairs == ["0HI", "1AH", "1DE", "1BG", "1CF", "2AD", "2BC", "3AB"]
     assert odds.round_odds.sum(axis=0) == pytest.approx([8, 4, 2, 1])
@@ -125,7 +123,6 @@ def test_a_team_with_no_game_yet_can_have_a_bye():
 
 
 def test_the_digest_follows_the_bracket_on_the_days_that_it_has_odds():
-    league, season = cup("1A 2B"), season_of(cup("1A 2B"), REGULAR)
-    others = league, cup("1B 2A"), replace(league, brackets=())
+    season, others = season_of(cup(""), REGULAR), (cup("1A 2B"), cup("1B 2A"), cup(""))
     digests = [[rules_digest(season, each, day(on)) for each in others] for on in (-2, -1)]
-    assert [len(np.unique(row)) for row in digests] == [1, 3]
+    assert [len(set(row)) for row in digests] == [1, 3]
