@@ -86,7 +86,9 @@ def test_an_empty_data_folder_says_what_to_run(courtrank):
 def test_simulate_repeats_the_stored_odds_and_an_assumption_moves_them(demo):
     stored = [row | {"version": None} for row in demo.json("odds")]
     changes = [f"{name}_change" for name in stored[0] if name.startswith(("p_", "expected"))]
-    stored = [row | dict.fromkeys(changes, 0) for row in stored]
+    stored = [
+        row | {name: None if row[name[:-7]] is None else 0 for name in changes} for row in stored
+    ]
     assert demo.json("simulate") == stored != demo.json("simulate", "--seed", 1)
     worst = min(stored, key=lambda row: row["expected_wins"])
     lucky = demo.json("simulate", *["--assume", worst["name"]] * 10)

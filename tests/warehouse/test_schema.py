@@ -27,6 +27,7 @@ GRAINS = {
     "odds_versions": "league, as_of, version, team",
     "seed_odds": "league, as_of, team, seed",
     "round_odds": "league, as_of, team, round",
+    "series_odds": "league, as_of, position",
     "runs": "run_id",
     "checks": "run_id, league, season, name",
 }

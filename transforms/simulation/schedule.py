@@ -43,7 +43,7 @@ def listed_games(field: Field, day: int) -> Bools:
 def games_listed(field: Field, is_listed: Bools) -> Ints:
     """By team."""
     teams = np.concatenate([side[is_listed] for side in field.sides])
-    return np.bincount(teams, minlength=len(field))
+    return np.bincount(teams[teams >= 0], minlength=len(field))
 
 
 def games_missing(field: Field, is_listed: Bools) -> Ints:
