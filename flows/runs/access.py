@@ -43,6 +43,7 @@ def writing(settings: Settings, run: Run, wait_seconds: float | None = None) -> 
     try:
         with publishing(settings.warehouse, run.run_id, wait) as writer:
             yield writer
+            writer.run("write.settings", odds_model=settings.odds_model)
             journal.save(run)
             runs = journal.runs()
             writer.run("write.delete_runs", run_ids=[each.run_id for each in runs])

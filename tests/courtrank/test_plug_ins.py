@@ -81,6 +81,8 @@ def test_a_plug_in_draws_the_odds_and_keeps_its_history_when_it_is_gone(
         load(courtrank)
         best, game = courtrank.json("odds")[0], courtrank.json("predict")[0]
     assert (best["model"], best["team"], game["model"]) == ("mine", "Owls", "mine")
+    query = "SELECT win_probability('Foxes', 'Owls', '2024-01-05', league := 'office')"
+    assert courtrank.value(query) == game["home_win_probability"]
     assert [row["rating"] for row in courtrank.json("ratings", "--model", "mine")] == [
         0.125,
         -0.125,

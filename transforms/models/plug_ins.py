@@ -4,12 +4,12 @@ A plug-in is a function from a frame of games to a frame of ratings, in any unit
 each date with that season's results through that date, so it cannot look ahead.
 """
 
-import inspect
 import re
-from collections.abc import Callable, Collection
+from collections.abc import Collection
 from contextlib import suppress
 from functools import partial
 from importlib.metadata import EntryPoint, entry_points
+from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
@@ -24,44 +24,40 @@ from courtrank.transforms.schemas import STAGES
 from courtrank.transforms.season import Season, digest
 
 GROUP = "courtrank.models"
-Rate = Callable[[pl.DataFrame], pl.DataFrame]
 
 
 def plug_ins(taken: Collection[str]) -> list[Model]:
-    """One that cannot be used is still a model, whose every fit fails and says why."""
+    """None is imported until it is fitted. One with an unusable name fails every fit, to say so."""
     models: dict[str, Model] = {}
     for entry in sorted(entry_points(group=GROUP), key=lambda entry: (entry.name, entry.value)):
-        name, rate = entry.name.lower(), _loaded(entry)
+        name, fit = entry.name.lower(), partial(_fit, entry)
         if name in taken or name in models or not re.fullmatch(r"[\w.-]+", name):
-            problem = f"its name {name!r} is taken, or is not made of letters, digits, _ . and -"
-            name, rate = f"{name} of {entry.module}", partial(_fail, problem)
-        fit = partial(_fit, rate)
-        models[name] = Model(name, "its own unit", _revision(entry, rate), NoParameters, fit)
+            name, fit = f"{name} of {entry.value}", partial(_refuse, name)
+        models[name] = Model(name, "its own unit", _revision(entry), NoParameters, fit)
     return list(models.values())
 
 
-def _loaded(entry: EntryPoint) -> Rate:
-    try:
-        rate: Rate = entry.load()
-    except (Exception, SystemExit) as error:
-        return partial(_fail, f"{entry.value} cannot be imported: {error!r}")
-    return rate
+def _refuse(name: str, *_: object) -> Fit:
+    raise InputError(f"its name {name!r} is taken, or is not made of letters, digits, _ . and -")
 
 
-def _fail(problem: str, _games: pl.DataFrame) -> pl.DataFrame:
-    raise InputError(problem)
-
-
-def _revision(entry: EntryPoint, rate: Rate) -> int:
-    """A new release or an edit of the function's file gives the snapshots new versions."""
-    source = b""
-    with suppress(OSError, TypeError):  # it has no file
-        source = Path(inspect.getfile(inspect.unwrap(rate))).read_bytes()
+def _revision(entry: EntryPoint) -> int:
+    """A new release or an edit of the package's code gives the snapshots new versions."""
+    sources: list[bytes] = []
+    with suppress(OSError, ValueError, ImportError):  # the fit will say what is wrong
+        if spec := find_spec(re.split(r"[.:]", entry.value)[0]):
+            folders = spec.submodule_search_locations
+            files = [f for folder in folders or () for f in sorted(Path(folder).rglob("*.py"))]
+            sources = [file.read_bytes() for file in files or [Path(spec.origin or "")]]
     release = f"{entry.value} {entry.dist.version if entry.dist else ''}"
-    return int.from_bytes(digest(release.encode(), source)[:6])
+    return int.from_bytes(digest(release.encode(), *sources)[:6])
 
 
-def _fit(rate: Rate, inputs: Inputs, _: NoParameters) -> Fit:
+def _fit(entry: EntryPoint, inputs: Inputs, _: NoParameters) -> Fit:
+    try:
+        rate = entry.load()
+    except (Exception, SystemExit) as error:
+        raise InputError(f"{entry.value} cannot be imported: {error!r}") from None
     season = inputs.season
     games, rating = _games(season), np.full(season.has_played.shape, np.nan)
     counts = np.searchsorted(season.day[season.counts], season.days, side="right")

@@ -42,10 +42,11 @@ class FitJob(msgspec.Struct, frozen=True, weakref=True):
     inputs: Inputs
     win_matrix: WinMatrix
     league: League
+    models: list[str]  # a worker may not have the same plug-ins
 
     @classmethod
     def of(cls, inputs: Inputs, league: League) -> "FitJob":
-        return cls(inputs, WinMatrix.of(inputs.season), league)
+        return cls(inputs, WinMatrix.of(inputs.season), league, list(MODELS))
 
 
 class SeasonFrames(NamedTuple):
@@ -60,9 +61,9 @@ class SeasonFrames(NamedTuple):
 
 
 def model_named(name: str) -> Model:
-    if name.lower() not in MODELS:
+    if not (model := MODELS.get(name) or MODELS.get(name.lower())):
         raise InputError(f"There is no model {name!r}. Use one of {', '.join(MODELS)}.")
-    return MODELS[name.lower()]
+    return model
 
 
 def context_hashes(model: Model, inputs: Inputs, league: League) -> tuple[str, str]:
@@ -111,8 +112,8 @@ def fit_models(job: FitJob) -> SeasonFrames:
     season = job.win_matrix.with_season(job.inputs.season)
     inputs, league = replace(job.inputs, season=season), job.league
     record = season.record(season.counts)
-    fits, failures = _fits(inputs, league)
-    names = pl.Series([model.name for model, _ in fits], dtype=pl.Enum(list(MODELS)))
+    fits, failures = _fits(job.models, inputs, league)
+    names = pl.Series([model.name for model, _ in fits], dtype=pl.Enum(job.models))
     codes, stored = pl.Series(season.codes), StoredForecasts(season)
     contexts = [(*context_hashes(model, inputs, league), model.unit) for model, _ in fits]
     snapshots = _stacked(_snapshots(fit) for _, fit in fits)
@@ -134,7 +135,7 @@ def fit_models(job: FitJob) -> SeasonFrames:
     return SeasonFrames(
         _state(season, league),
         pl.DataFrame(
-            [(season.year, name, failures.get(name)) for name in MODELS], _MODELS, orient="row"
+            [(season.year, name, failures.get(name)) for name in job.models], _MODELS, orient="row"
         ),
         frame(
             snapshots,
@@ -150,14 +151,17 @@ def fit_models(job: FitJob) -> SeasonFrames:
     )
 
 
-def _fits(inputs: Inputs, league: League) -> tuple[list[tuple[Model, Fit]], dict[str, str]]:
+def _fits(
+    names: list[str], inputs: Inputs, league: League
+) -> tuple[list[tuple[Model, Fit]], dict[str, str]]:
     """A model that fails stops no other. Its cause is given by name."""
     fits, failures = [], {}
-    for model in (model for model in MODELS.values() if model.applies(inputs)):
+    for name in names:
         try:
-            fits.append((model, run(model, inputs, league)))
+            if (model := model_named(name)).applies(inputs):
+                fits.append((model, run(model, inputs, league)))
         except (Exception, SystemExit) as error:
-            failures[model.name] = str(error) if isinstance(error, InputError) else _cause(error)
+            failures[name] = str(error) if isinstance(error, InputError) else _cause(error)
     return fits, failures
 
 

@@ -53,3 +53,6 @@ ALTER TABLE store.odds_snapshots ADD has_earlier_season BOOLEAN;
 UPDATE store.odds_snapshots o SET has_earlier_season = EXISTS (
     FROM game_versions g WHERE g.league = o.league AND g.season = o.season - 1 AND g.seen_at <= o.created_at
 );
+
+-- SQL clients have no settings, so the macros read the one that the last run had.
+CREATE TABLE store.settings AS SELECT NULL::TEXT AS odds_model;

@@ -31,7 +31,9 @@ SELECT n.*, coalesce(v.version, 0) + 1 AS version, $now AS created_at, $run_id A
 FROM offered n
 LEFT JOIN (
     SELECT game_id, model, as_of, max(version) AS version, bool_or(replaced_at IS NULL) AS stands
-    FROM store.prediction_versions WHERE league = $league AND list_contains($seasons, season)
+    FROM store.prediction_versions
+    WHERE league = $league AND list_contains($seasons, season)
+        AND (as_of = game_date - 1 OR as_of IN (SELECT latest_date FROM store.season_states))
     GROUP BY ALL
 ) v USING (game_id, model, as_of)
 WHERE stands IS NOT true

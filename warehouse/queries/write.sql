@@ -27,6 +27,9 @@ WHERE league = $league AND source <> 'file' AND list_contains($seasons, season);
 DELETE FROM source_standings WHERE league = $league AND list_contains($seasons, season);
 DELETE FROM scrapes WHERE league = $league AND list_contains($seasons, season);
 
+-- name: settings
+UPDATE store.settings SET odds_model = nullif($odds_model, '');
+
 -- name: delete_runs
 DELETE FROM runs WHERE list_contains($run_ids, run_id);
 DELETE FROM checks WHERE list_contains($run_ids, run_id);

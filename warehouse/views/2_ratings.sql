@@ -29,7 +29,7 @@ CREATE OR REPLACE MACRO store.stood_at(since, until, at_time) AS
 CASE WHEN at_time IS NULL THEN until IS NULL
     ELSE since <= at_time::TIMESTAMPTZ AND coalesce(until > at_time::TIMESTAMPTZ, true) END;
 
--- With no model, the first of the forecasting models that rates that date.
+-- With no model, the `odds_model` or else the first of the forecasting models that rates that date.
 -- A bare `league` or `model` would clash with a macro's parameter, even in a view that it reads.
 CREATE OR REPLACE MACRO store.snapshot_within(span, d, of_model, of_league, at_time) AS TABLE
 SELECT unnest(arg_max(
@@ -42,7 +42,10 @@ FROM (
     FROM store.snapshots s WHERE NOT is_retracted
 ) s (s_id, s_league, s_season, s_day, s_model, s_from, s_until)
 WHERE s.s_league = lower(of_league) AND s.s_day BETWEEN (d::DATE - span)::DATE AND d::DATE
-    AND coalesce(s.s_model = lower(of_model), list_contains($forecasts, s.s_model))
+    AND coalesce(
+        s.s_model = lower(coalesce(of_model, (SELECT odds_model FROM store.settings))),
+        list_contains($forecasts, s.s_model)
+    )
     AND store.stood_at(s.s_from, s.s_until, at_time);
 
 CREATE OR REPLACE MACRO store.snapshot_on(d, of_model, of_league, at_time) AS TABLE
