@@ -13,8 +13,8 @@ class Division(Struct, frozen=True, forbid_unknown_fields=True):
     """Teams that are in a division from a season on, until a later entry moves them."""
 
     first_season: int
-    name: str
     teams: tuple[str, ...]
+    name: str | None = None
     conference: str | None = None
 
 

@@ -17,8 +17,9 @@ def load_league(key: str, home: Path | None = None, *, check_models: bool = True
 
     Checking a user's [models] imports the models, so a command that fits none turns it off.
     """
-    packaged = map(read_toml, [*sorted(CONFIG.glob("*models.toml")), *_files(CONFIG, key)])
-    table = reduce(_merged, packaged, {"key": key, "name": key})
+    packaged = list(map(read_toml, [*sorted(CONFIG.glob("*models.toml")), *_files(CONFIG, key)]))
+    formats = [entry for file in packaged for entry in file.get("formats", ())]
+    table = reduce(_merged, [*packaged, {"formats": formats}], {"key": key, "name": key})
     folder = CONFIG / "leagues" / key
     divisions = typed(table.pop("divisions", []), list[Division], folder, "divisions")
     league = typed(table, League, folder, str_keys=True)
