@@ -35,14 +35,23 @@ def games_file(league):
     return shared(f"data/{'ncaa_men' if league == 'ncaam' else league}_games.csv")
 
 
-@cache
 def real_games(league="nba"):
+    return _games(league)
+
+
+def real_seasons(league="nba"):
+    return _seasons(league)
+
+
+# Apart from the two above, since a cache tells a default argument from the same one given.
+@cache
+def _games(league):
     return read_games(games_file(league), load_league(league))
 
 
 @cache
-def real_seasons(league="nba"):
-    return build_seasons(real_games(league), load_league(league))
+def _seasons(league):
+    return build_seasons(_games(league), load_league(league))
 
 
 @cache

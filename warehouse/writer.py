@@ -16,6 +16,7 @@ SEASON_TABLES = (
     "games",
     "teams",
     "standings",
+    "store.series",
     "store.season_states",
 )
 # The same, but a model that is absent or has failed keeps its rows.

@@ -174,7 +174,7 @@ def _standings_layout(result: Rows) -> Layout:
         **{name: name for name in (*groups, "seed") if name in known},
         **team_columns(result),
         "record": record,
-        **optional("points", "table_points", number("table_points", "g")),
+        **optional("points", "table_points"),
         **optional("behind", "games_behind", number("games_behind", ".1f")),
         **optional("for", "points_for"),
         **optional("against", "points_against"),

@@ -56,6 +56,7 @@ def store(
             key, fitted, frames.snapshots, frames.ratings
         )
         append("store.predictions", frames.predictions)
+        append("store.series", frames.series)
         for table in ("priors", "standings", "teams"):
             append(table, getattr(frames, table))
         log.progress.advance(RATING, len(seasons))

@@ -28,6 +28,8 @@ GRAINS = {
     "seed_odds": "league, as_of, team, seed",
     "round_odds": "league, as_of, team, round",
     "series_odds": "league, as_of, position",
+    "series": "league, season, round, winner",
+    "champions": "league, season",
     "runs": "run_id",
     "checks": "run_id, league, season, name",
 }

@@ -6,6 +6,7 @@ import numpy as np
 
 from courtrank.transforms.arrays import Bools, Floats, Ints
 from courtrank.transforms.season import REGULAR, Season
+from courtrank.transforms.simulation.rules import TablePoints
 
 RECENT_GAMES = 10
 
@@ -19,6 +20,11 @@ class Streaks(NamedTuple):
 
 def regular_results(season: Season) -> Bools:
     return season.is_played & np.equal(season.stage, REGULAR)
+
+
+def table_points(record: Ints, worth: TablePoints) -> Ints:
+    """By day and team, from a `record` by kind of result, day and team."""
+    return np.tensordot([worth.win, worth.loss, worth.draw], record, axes=1)
 
 
 def points_scored(season: Season) -> Floats:

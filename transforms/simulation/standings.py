@@ -15,6 +15,7 @@ from courtrank.transforms.simulation.records import (
     recent_records,
     regular_results,
     streaks,
+    table_points,
 )
 from courtrank.transforms.simulation.rules import rules_on
 
@@ -46,12 +47,15 @@ def standings(season: Season, league: League) -> pl.DataFrame:
     net = np.where(season.is_known, record[0] - record[1], -np.inf)
     seed, reason = np.zeros((2, *net.shape), np.int64)
     leader = np.repeat(net.max(axis=1, keepdims=True), net.shape[1], axis=1)
+    points = np.full(net.shape, np.nan)
     magic = np.full((len(GOALS), *net.shape), np.nan)
     for field, rows in _fields(season, league):
         _seed_days(field, rows, seed, reason)
-        for teams in field.conferences:
+        for teams in field.groups:
             cells = np.ix_(rows, field.members[teams])
             leader[cells] = net[cells].max(axis=1, keepdims=True)
+        if worth := field.rules.table_points:
+            points[rows], leader[rows] = table_points(record[:, rows], worth), np.nan
         days, members = np.ix_(rows, field.members)
         first_day = int(season.days[rows[0]])
         magic[:, days, members] = magic_numbers(field, record[:, days, members], first_day)
@@ -73,7 +77,8 @@ def standings(season: Season, league: League) -> pl.DataFrame:
             **columns("{}", RESULTS, record),
             "seed": pl.Series(seed[is_shown]).replace(0, None),
             "tiebreak": pl.Series([None, *REASONS.values()]).gather(reason[is_shown]),
-            "games_behind": (leader[is_shown] - net[is_shown]) / 2,
+            "games_behind": pl.Series((leader[is_shown] - net[is_shown]) / 2, nan_to_null=True),
+            **columns("{}", ["table_points"], points[None]),
             **columns("points_{}", ("for", "against"), points_scored(season)),
             **columns("last_ten_{}", RESULTS, recent_records(record)),
             "streak": pl.Series(words, dtype=pl.String).gather(length * len(RESULTS) + kind),

@@ -23,6 +23,7 @@ from courtrank.transforms.season import REGULAR, Season, digest
 from courtrank.transforms.simulation.eligibility import why_no_odds
 from courtrank.transforms.simulation.standings import standings
 from courtrank.transforms.tables.forecasts import StoredForecasts
+from courtrank.transforms.tables.series import series_rows
 
 # Finer than any solver's tolerance, so equal teams tie exactly and the file compresses well.
 DECIMALS = 10
@@ -57,6 +58,7 @@ class SeasonFrames(NamedTuple):
     predictions: pl.DataFrame
     priors: pl.DataFrame
     standings: pl.DataFrame
+    series: pl.DataFrame
     teams: pl.DataFrame
 
 
@@ -147,6 +149,7 @@ def fit_models(job: FitJob) -> SeasonFrames:
         frame(predictions, as_of=forecast_on),
         frame(priors),
         standings(season, league).with_columns(season=pl.lit(season.year, pl.Int32)),
+        series_rows(season, league).with_columns(season=pl.lit(season.year, pl.Int32)),
         _teams(season, league),
     )
 

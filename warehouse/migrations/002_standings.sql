@@ -1,6 +1,6 @@
 -- Null in the rows of format 1, until their league is next loaded.
 ALTER TABLE standings ADD games_behind DOUBLE;
-ALTER TABLE standings ADD table_points DOUBLE;
+ALTER TABLE standings ADD table_points INTEGER;
 ALTER TABLE standings ADD points_for BIGINT;
 ALTER TABLE standings ADD points_against BIGINT;
 ALTER TABLE standings ADD last_ten_wins INTEGER;

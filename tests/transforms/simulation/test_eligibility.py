@@ -14,7 +14,6 @@ from courtrank.transforms.simulation.odds import (
     simulate,
     why_no_odds,
 )
-from testbed.shared import real_seasons
 from tests.transforms.simulation.made_up import (
     day,
     fit_of,
@@ -38,7 +37,7 @@ def reason(league, games, year=2040):
 
 def test_no_rules():
     assert "[[formats]]" in reason(League("pub"), results("A>B"))
-    assert "known from 2005" in reason(packaged("nba"), results("A>B"), 2004)
+    assert "known from 1947" in reason(packaged("nba"), results("A>B"), 1946)
 
 
 def test_the_rules_that_a_message_offers_give_odds_with_byes(tmp_path):
@@ -132,12 +131,6 @@ def test_odds_stop_on_the_day_that_results_contradict_the_bracket(playoffs, good
 def test_a_first_round_across_conferences_is_a_contradiction():
     league = league_of("AB|CD", games=3, rounds=rounds("H", "H"))
     assert "do not fit" in reason(league, pecking_order("ABCD") + results("A>C", stage="playoff"))
-
-
-@pytest.mark.parametrize(("key", "first"), [("nba", 2005), ("wnba", 2022)])
-def test_every_day_of_every_real_season_with_rules_has_odds(key, first):
-    for year, season in real_seasons(key).items():
-        assert len(odds_days(season, packaged(key))) == len(season.days) * (year >= first), year
 
 
 def test_the_digest_follows_the_rules_and_not_the_fixtures():

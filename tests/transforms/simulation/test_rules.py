@@ -13,7 +13,7 @@ def rules(year, when=None, league="nba"):
 
 def test_an_exception_lasts_only_for_its_seasons():
     assert [rules(year).games for year in (2011, 2012, 2013, 2021, 2022)] == [82, 66, 82, 72, 82]
-    assert rules(2004) is None
+    assert rules(1946) is None
 
 
 def test_the_finals_were_two_three_two_through_2013():

@@ -97,7 +97,9 @@ def test_a_draw_is_half_a_win():
 def test_only_the_regular_season_counts():
     league, games = league_of("AB", **STEPS), results("A>B")
     games += [game(i, "B", "A", 5, s) for i, s in enumerate(("cup_final", "play_in", "playoff"), 1)]
-    assert last_day(season_of(league, games), league).drop("as_of", "^magic.*$").rows() == [
+    assert last_day(season_of(league, games), league).drop(
+        "as_of", "table_points", "^magic.*$"
+    ).rows() == [
         ("A", 1, 0, 0, 1, None, 0, 105, 100, 1, 0, 0, "W1"),
         ("B", 0, 1, 0, 2, None, 1, 100, 105, 0, 1, 0, "L1"),
     ]
@@ -187,19 +189,27 @@ def test_magic_numbers():
         assert magic(unfit, played, "top_seed") == [None] * 4
 
 
+def test_a_table_by_league_points():
+    league = league_of("ABC", games=4, table_points={"win": 3, "draw": 1})
+    played = "A>B A=C B=C"
+    table = last_day(season_of(league, results(played)), league).sort("team")
+    assert table.select("table_points", "games_behind").rows() == [(4, None), (1, None), (2, None)]
+    assert magic(league, played, "top_seed") == [2, 4, 3]
+
+
 def test_a_place_kept_for_another_division_is_not_counted_on():
     league = league_of("AB CD", games=3, rounds=rounds("H"), protected_seeds=2)
     assert magic(league, "A>B A>C A>D B>C B>D C>D") == [0, None, 0, None]
 
 
-@pytest.mark.parametrize("year", [2006, 2013, 2020, 2024])
-def test_no_real_team_lost_what_its_magic_number_had_clinched(year):
+@pytest.mark.parametrize(
+    ("year", "places"), [(1951, 4), (1956, 3), (1976, 5), (1981, 6), (2020, 7), (2024, 6)]
+)
+def test_no_real_team_lost_what_its_magic_number_had_clinched(year, places):
     table = standings(real_seasons()[year], packaged("nba"))
-    last = pl.col("seed").last().over("team")
-    places = {2020: 7, 2024: 6}.get(year, 8)
-    for goal, seeds in (("magic_playoffs", places), ("magic_top_seed", 1)):
-        clinched = table.with_columns(last=last).filter(pl.col(goal) == 0)
-        assert clinched["last"].max() <= seeds
+    table = table.with_columns(last=pl.col("seed").last().over("team"))
+    assert table.filter(magic_playoffs=0)["last"].max() in (places - 1, places)
+    assert table.filter(magic_top_seed=0)["last"].max() == 1
 
 
 def test_nothing_is_compiled_until_there_is_something_to_seed():
