@@ -12,6 +12,7 @@ from courtrank.flows.steps.side_tables import SideTable, stale_tables
 from courtrank.reading.history import History
 from courtrank.transforms.games.aliases import game_ids, team_aliases
 from courtrank.transforms.games.corrections import require_matches
+from courtrank.transforms.games.postponements import postponements
 from courtrank.transforms.games.settle import identify, settle
 from courtrank.transforms.games.teams import with_source_teams
 from courtrank.transforms.kinds import box_scores
@@ -82,6 +83,9 @@ def load(
     ]
     tables["game_ids"] = pl.concat(ids).unique(["game_id", "provider"], keep="first")
     tables["team_aliases"] = team_aliases(listings, games, league)
+    lapsed = reader.frame("kinds.rows", table="store.lapsed_fixtures", league=league.key)
+    before = reader.frame("state.games", league=league.key)
+    tables["store.lapsed_fixtures"] = postponements(lapsed, before, games)
     league = with_brackets(league, tables["brackets"])
     history = History.of(
         league,

@@ -98,6 +98,10 @@ def test_four_nights_end_like_the_last_alone_and_each_can_still_be_read(
         rows.append(courtrank.value("SELECT count(*) FROM games"))
         courtrank("status", "--today", today)
     assert rows == [1231, 1231, 1229, 1231]
+    assert courtrank.rows("SELECT old_game_id, game_id FROM postponements ORDER BY 1") == [
+        ("nba/2026-01-25/DAL/MIL", "nba/2026-03-31/DAL/MIL"),
+        ("nba/2026-01-25/DEN/MEM", "nba/2026-03-18/DEN/MEM"),
+    ]
     alone = Command(tmp_path / "alone")
     alone("nightly", "--today", today, "--no-odds")
     tables = [table for table in NEWEST if "odds" not in table]

@@ -57,12 +57,24 @@ def usable_rows(
         return rows.filter(pl.col("season").is_in(entry.seasons)), []
     is_forgotten = with_local_dates(rows, league)["game_date"].is_in(entry.forgotten_days)
     rows = rows.filter(~is_forgotten)
-    listings = with_edition(
-        STORED_LISTING.to_frame(), rows.with_columns(file_key=pl.lit("")), 1, 0, []
-    )
-    bad = identify(listings, league).drop_nulls("problem").sort("row")
+    bad = _identified(rows, league).drop_nulls("problem").sort("row")
     problems = [f"row {row}: {problem}" for row, problem in bad.select("row", "problem").rows()]
     return rows.join(bad, "row", "anti"), problems
+
+
+def _identified(rows: pl.DataFrame, league: League) -> pl.DataFrame:
+    rows = rows.with_columns(file_key=pl.lit(""))
+    return identify(with_edition(STORED_LISTING.to_frame(), rows, 1, 0, []), league)
+
+
+def with_ids(stored: pl.DataFrame, read: pl.DataFrame, league: League) -> pl.DataFrame:
+    """Stored rows with the ids and tip-offs that their file gives, which format 1 did not keep."""
+    facts = ["provider", "provider_id", "starts_at"]
+    found = _identified(read, league).select(*KEY, *facts).unique(KEY, keep="first")
+    numbered = stored.with_columns(row=pl.int_range(pl.len(), dtype=pl.Int32))
+    found = _identified(numbered, league).select("row", *KEY).join(found, KEY).select("row", *facts)
+    rows = numbered.drop(facts).join(found, "row", "left", maintain_order="left")
+    return conform(rows.drop("row"), LISTING)
 
 
 def left_by_format_1(listings: pl.DataFrame, number: int, league: League) -> pl.DataFrame | None:

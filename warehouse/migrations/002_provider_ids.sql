@@ -13,3 +13,8 @@ CREATE TABLE game_ids (
 CREATE TABLE team_aliases (
     league TEXT NOT NULL, season INTEGER NOT NULL, alias TEXT NOT NULL, team TEXT NOT NULL
 );
+
+CREATE TABLE store.lapsed_fixtures (
+    league TEXT NOT NULL, season INTEGER NOT NULL, stage TEXT NOT NULL, home TEXT NOT NULL,
+    away TEXT NOT NULL, old_game_id TEXT NOT NULL, old_date DATE NOT NULL, game_id TEXT
+);

@@ -16,3 +16,7 @@ SELECT game_id, g.league, season, game_date, stage, away, home,
     CASE WHEN is_neutral THEN 0 ELSE -1 END, away_score,
     home_score, (sign(away_score - home_score) + 1) / 2
 FROM games g;
+
+CREATE OR REPLACE VIEW postponements AS
+SELECT g.league, g.season, old_game_id, old_date, game_id, game_date, g.home, g.away
+FROM store.lapsed_fixtures JOIN games g USING (game_id);
