@@ -153,7 +153,8 @@ def _for_league(file: File, league: League, games: pl.DataFrame) -> File:
 def _register_other(register: Register, file: File, options: ImportOptions) -> tuple[Import, str]:
     """A file that comes again becomes the latest import, and is still listed once."""
     entry = _new_import(file, register.next_number())
-    peers = [e for e in register.imports if (e.kind, e.options.get("name")) == entry.source[2:]]
+    of_kind = (each for each in register.imports if each.kind == file.kind)
+    peers = [each for each in of_kind if each.options.get("name") == file.options.name]
     twin = editions.same_bytes(
         entry, [each for each in peers if each.options.get("season") == file.options.season]
     )

@@ -1,5 +1,7 @@
 """Files of other kinds go through the register, the archive and `forget` as games do."""
 
+import pytest
+
 from courtrank.config.league_files import load_league
 from courtrank.reading.history import History
 from courtrank.transforms.league import BracketEntry
@@ -14,6 +16,7 @@ LINES = "date,home,away,a,b\n2024-01-13,Owls,Foxes,1,2\n2025-01-20,Bears,Owls,3,
 FORECASTS = "SELECT name, home_margin FROM imported_forecasts ORDER BY ALL"
 
 
+@pytest.mark.slow
 def test_other_kinds_are_listed_undone_and_rebuilt(courtrank, prefect_server, monkeypatch):
     def load(name, text, *flags):
         return courtrank("import", courtrank.file(name, text), "--no-odds", *flags).err

@@ -99,8 +99,11 @@ def test_four_nights_end_like_the_last_alone_and_each_can_still_be_read(
         courtrank("status", "--today", today)
     assert rows == [1231, 1231, 1229, 1231]
     assert courtrank.rows("SELECT old_game_id, game_id FROM postponements ORDER BY 1") == [
+        ("nba/2026-01-24/GSW/MIN", "nba/2026-01-25/GSW/MIN"),
         ("nba/2026-01-25/DAL/MIL", "nba/2026-03-31/DAL/MIL"),
         ("nba/2026-01-25/DEN/MEM", "nba/2026-03-18/DEN/MEM"),
+        ("nba/2026-03-18/MEM/NYK", "nba/2026-04-01/MEM/NYK"),
+        ("nba/2026-04-01/DAL/MEM", "nba/2026-03-12/DAL/MEM"),
     ]
     alone = Command(tmp_path / "alone")
     alone("nightly", "--today", today, "--no-odds")

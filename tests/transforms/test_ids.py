@@ -13,6 +13,7 @@ from courtrank.transforms.games.settle import identify, settle
 from courtrank.transforms.parsers.files.games import read_games
 from courtrank.transforms.parsers.files.options import ReadOptions
 from courtrank.transforms.schemas import LISTING, STORED_LISTING, conform
+from testbed.shared import shared
 
 NBA = load_league("nba")
 HEADER = "date,home,away,home_score,away_score,game_id\n"
@@ -72,3 +73,12 @@ def test_a_postponed_game_is_followed_through_gaps_and_further_moves():
         links.append(dict(known.join(after, "game_id").select("old_date", "game_date").rows()))
     first, second, third = (date(2024, 3, day) for day in (10, 15, 25))
     assert links == [{}, {first: second}, {}, {first: second}, {first: third, second: third}]
+
+
+def test_a_saved_page_gives_its_ids_and_tip_offs():
+    page = shared("pages/site/leagues/NBA_2024_games.html").read_bytes()
+    rows = read_games(page, "saved.html", ReadOptions()).rows
+    assert rows["provider_id"].n_unique() == len(rows)
+    assert rows.select("provider_id", pl.col("starts_at").dt.strftime("%F %R")).row(0) == (
+        *("202310240DEN", "2023-10-24 23:30"),
+    )

@@ -148,7 +148,7 @@ def test_a_bracket_needs_only_seeds_and_teams():
         ("2024,East,1,Owls,1\n2024,East,2,Foxs,1", "Did you mean Foxes?"),
         ("2024,East,1,Owls,1\n2024,East,,Foxes,1", "row 3: the seed is missing"),
         ("2024,East,1,Owls,1\n2024,,2,Foxes,1", "row 3: the region is missing"),
-        ("2024,East,1,Owls,1\n2024,east,2,Foxes,2", "East already has another semifinal"),
+        ("2024,East,1,Owls,1\n2024,east.,2,Foxes,2", "East already has another semifinal"),
         ("2024,East,0,Owls,1", "'0' is not a whole number"),
     ],
 )
@@ -186,8 +186,9 @@ def test_a_box_score_keeps_who_sat_and_drops_repeats_and_totals():
     ],
 )
 def test_a_box_score_that_fails_a_check_is_left_out_and_replaces_nothing(lines, fault):
-    table, said = imported("box_scores", box(*FIVE), box(*lines))
-    assert fault in said
+    with pytest.raises(InputError, match=f"every row is left out.*{fault}"):
+        imported("box_scores", box(*lines))
+    table, _ = imported("box_scores", box(*FIVE), box(*lines), force=True)
     assert table.equals(imported("box_scores", box(*FIVE))[0])
 
 

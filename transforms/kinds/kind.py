@@ -11,6 +11,7 @@ from courtrank.transforms.parsers.files.options import ReadOptions
 from courtrank.transforms.parsers.files.table import Reading
 from courtrank.transforms.schemas import conform
 
+_VERDICTS = dict.fromkeys(("problem", "left_out", "detail"), pl.String())
 _import_number = pl.col("import_number")
 
 
@@ -47,7 +48,9 @@ class Kind:
 
     def settled(self, rows: pl.DataFrame, known: Known) -> pl.DataFrame:
         """From the typed rows of all imports. `counts` marks those that go into the table."""
-        verdicts = dict.fromkeys(("problem", "left_out", "detail"), pl.lit(None, pl.String))
+        if rows.is_empty():  # as it is in most leagues, so the work is spared
+            return pl.DataFrame(schema={**rows.schema, **self.columns, **_VERDICTS, "counts": bool})
+        verdicts = {name: pl.lit(None, kind) for name, kind in _VERDICTS.items()}
         rows = self.settle(self.with_seasons(rows, known).with_columns(**verdicts), known)
         is_used = pl.col("left_out").is_null()
         latest = pl.when(is_used).then(_import_number).max().over(self.replaces)

@@ -4,7 +4,7 @@ import polars as pl
 
 from courtrank.transforms.errors import InputError, bulleted
 from courtrank.transforms.kinds.kind import Kind
-from courtrank.transforms.kinds.known import NO_GAME
+from courtrank.transforms.kinds.known import AWAITED, NO_GAME
 from courtrank.transforms.wording import counted, season_ranges
 
 MOST_EXAMPLES = 3
@@ -25,7 +25,7 @@ def describe_import(
             "Correct the file, or add a team's spelling to its `aliases` (docs/configuration.md)."
         )
     used, review = rows.filter(_is_used), kind.review(rows)
-    doubts = bulleted([*_too_many_unmatched(rows), *review.doubts])
+    doubts = bulleted([*(_too_many_unmatched(rows) or _nothing_counts(rows)), *review.doubts])
     if doubts and not force:
         raise InputError(
             f"{file_name}: nothing was loaded, because it is hard to believe:{doubts}\n"
@@ -53,6 +53,13 @@ def _too_many_unmatched(rows: pl.DataFrame) -> list[str]:
         f"{_lines(unmatched.head(1), 'detail')[0].rstrip('.')}. Check --league and --date-order, "
         "and name the zone of its times with --time-zone."
     ]
+
+
+def _nothing_counts(rows: pl.DataFrame) -> list[str]:
+    if len(rows.filter(_is_used | (pl.col("left_out") == AWAITED))):
+        return []
+    first = rows.head(1)
+    return [f"every row is left out, the first {first['left_out'][0]} ({first['detail'][0]})"]
 
 
 def _examples(rows: pl.DataFrame) -> str:

@@ -6,6 +6,7 @@ from functools import partial
 import polars as pl
 
 from courtrank.transforms.errors import InputError
+from courtrank.transforms.games.names import fold
 from courtrank.transforms.parsers.files import values
 from courtrank.transforms.parsers.files.named_rows import (
     is_filled,
@@ -48,7 +49,8 @@ def read_bracket(content: bytes, name: str, options: ReadOptions) -> Reading:
         rows = _with_seasons(parse(rows, values.season, "season", season=pl.Int32), options.season)
         for column in ("seed", "semifinal"):
             rows = parse(rows, partial(_place, column), column, **{column: pl.Int32})
-        spelling = _region.first().over("season", _region.str.to_lowercase())
+        folded = _region.replace({text: fold(text) for text in rows["region"].unique()})
+        spelling = _region.first().over("season", folded)
         rows = rows.with_columns(region=pl.when(is_filled("region")).then(spelling))
         rows = flag(rows, pl.col("seed").is_null(), "the seed is missing")
         rows = flag(rows, ~is_filled("team"), "the team is missing")

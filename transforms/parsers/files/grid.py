@@ -58,12 +58,16 @@ def grid_from_cells(cells: pl.DataFrame, first_number: int, sheet: str | None = 
     tidied = {}
     for place, column in enumerate(cells):
         untidy = (texts := column.unique()).filter(texts.str.contains(_MAY_BE_UNTIDY))
-        tidied[str(place)] = column.replace({text: tidy(text) for text in untidy}).fill_null("")
+        changes = {text: tidy(text) for text in untidy}
+        tidied[str(place)] = (column.replace(changes) if changes else column).fill_null("")
     numbers = pl.int_range(first_number, first_number + len(cells), dtype=pl.Int32, eager=True)
     return Grid(pl.DataFrame(tidied), numbers, sheet=sheet)
 
 
 def grid_from_frame(frame: pl.DataFrame) -> Grid:
     """The column names become row 0, so that the first game is row 1."""
-    columns = (pl.Series([c.name]).append(c.cast(pl.String)) for c in frame.select(FLAT_COLUMNS))
+    columns = (
+        pl.Series([c.name]).append(c.cast(pl.String).fill_null("")).rechunk()
+        for c in frame.select(FLAT_COLUMNS)
+    )
     return grid_from_cells(pl.DataFrame({str(i): c for i, c in enumerate(columns)}), 0)

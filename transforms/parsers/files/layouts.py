@@ -9,6 +9,7 @@ from courtrank.transforms.errors import InputError
 from courtrank.transforms.parsers.files import values
 from courtrank.transforms.parsers.files.headers import Matches, compounds
 from courtrank.transforms.parsers.files.table import Positions, Section
+from courtrank.transforms.schemas import BBREF_GAME_ID
 
 _HOME = "home host hosts homeneutral local h"
 _AWAY = "away visitor visitors visiting visitorneutral awayneutral road guest guests vis a v"
@@ -141,6 +142,9 @@ def positions_in(section: Section) -> Positions:
     found |= {name: section.position(name) for name in plain if name in matches}
     times = [] if "time" in chosen else section.named("starttime|tipoff|kickoff")
     found |= {"time": times[0]} if times and times[0] != found["date"] else {}
+    if "game_id" not in chosen:  # a saved page has it under no header
+        ids = section.having(f"^{BBREF_GAME_ID}$", section.named(_UNNAMED, unread))
+        found |= {"game_id": ids[0]} if ids else {}
     found |= {n: matches[n][0] for n in ("time", "game_id", "note", "arena") if n in matches}
     return _places(section, layout) | found
 

@@ -11,8 +11,10 @@ from lxml import etree  # type: ignore[import-untyped,unused-ignore]
 from courtrank.transforms.errors import InputError
 from courtrank.transforms.parsers.files import options
 from courtrank.transforms.parsers.files.grid import Grid, grid_from_rows, tidy
+from courtrank.transforms.schemas import BBREF_GAME_ID
 
 _TEAM_LINK = re.compile(r"/teams/([A-Z0-9]{3})/\d{4}")
+_GAME_LINK = re.compile(rf"/boxscores/({BBREF_GAME_ID})\.html")
 _MOST_TAGS = 1_000_000
 
 
@@ -64,10 +66,12 @@ def _span(cell: Any, attribute: str) -> int:
 
 
 def _text(cell: Any, codes: dict[str, str]) -> str:
-    """A team's link holds its name without the seed or star beside it."""
+    """A team's link holds its name without the seed or star beside it, and a game's its id."""
     for link in cell.iter("a"):
         team = _TEAM_LINK.search(link.get("href", ""))
         if team and (name := tidy("".join(link.itertext()))):
             codes[name] = team[1]
             return name
+        if (game := _GAME_LINK.search(link.get("href", ""))) and link.text == "Box Score":
+            return game[1]
     return "".join(cell.itertext())
