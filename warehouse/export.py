@@ -16,7 +16,8 @@ _DATE = "league", "season", "as_of", "model", "version"
 _VERSIONS = {
     **dict.fromkeys(["ratings", "season_ratings"], ("store.snapshots", "created_at", _DATE)),
     **dict.fromkeys(
-        ["odds", "seed_odds", "round_odds"], ("store.odds_snapshots", "created_at", _DATE)
+        ["odds", "seed_odds", "round_odds", "series_odds"],
+        ("store.odds_snapshots", "created_at", _DATE),
     ),
     **dict.fromkeys(["games", "results"], ("game_versions", "seen_at", ("game_id",))),
     "predictions": ("store.prediction_versions", "created_at", ("game_id", "model", "as_of")),

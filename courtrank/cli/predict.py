@@ -10,7 +10,7 @@ from courtrank.cli.caption import caption
 from courtrank.cli.output import Layout, Row, number, percent, say, show
 from courtrank.cli.stakes import STAKES
 from courtrank.config.settings import Settings
-from courtrank.reading.forecasts import matchup, next_games
+from courtrank.reading.forecasts import game_between, matchup, next_games
 from courtrank.reading.lookup import Lookup, Snapshot, looking_up
 from courtrank.reading.suppositions import Suppositions
 from courtrank.transforms.errors import InputError
@@ -72,13 +72,15 @@ def _game_layout(games: Rows) -> Layout:
 
 
 def _series_layout(pair: Row) -> Layout:
-    return {f"best of {pair['best_of']}": lambda row: percent(row["series_probability"])}
+    score = f", at {pair['home_series_wins']}-{pair['away_series_wins']}"
+    heading = f"best of {pair['best_of']}" + score * (pair["home_series_wins"] is not None)
+    return {heading: lambda row: percent(row["series_probability"])}
 
 
 def _mention_other_floor(lookup: Lookup, snapshot: Snapshot, asked: Row) -> None:
     if asked["game_id"]:
         return
-    (game,) = matchup(lookup, snapshot, asked["away"], asked["home"], neutral=False).dicts()
+    game = game_between(lookup, snapshot, asked["away"], asked["home"], neutral=False)
     if game["game_id"]:
         say(
             f"Their next game, on {game['game_date']}, is at {game['home']}, who win it with "

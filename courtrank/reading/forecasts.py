@@ -1,6 +1,7 @@
 """Forecasts of the next games, and of any two teams in one game and in a series.
 
-They are read from the warehouse. Only a supposition needs the model to be fitted again.
+They are read from the warehouse. The model is fitted again only for a supposition, or for a real
+series with no stored odds.
 """
 
 from typing import TYPE_CHECKING, Any
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
 
 BEST_OF_SEVEN = "HHAAHAH"  # for a league with no playoff rules
 NOTHING = Suppositions()
+Row = dict[str, Any]
 
 
 def next_games(lookup: Lookup, snapshot: Snapshot, supposed: Suppositions = NOTHING) -> Rows:
@@ -40,30 +42,85 @@ def matchup(
     home, away = (lookup.team(typed, snapshot.season) for typed in (home, away))
     if home == away:
         raise InputError(f"{home} cannot play itself. Name two teams.")
-    pair = {"home": home, "away": away}
-    (game,) = lookup.rows("matchup", neutral=neutral, **pair, **_asked(lookup, snapshot)).dicts()
-    (terms,) = lookup.rows("series_terms", **pair, **_asked(lookup, snapshot)).dicts()
-    if supposed:
-        scenario = _scenario(lookup, snapshot, supposed)
+    game = game_between(lookup, snapshot, home, away, neutral=neutral)
+    scenario = _scenario(lookup, snapshot, supposed) if supposed else None
+    if scenario:
         game |= scenario.forecast(game)
-        terms["gap"] = scenario.playoff_log_odds(home, away)
-    pattern = _pattern(lookup, snapshot, is_inside=terms["is_inside"])
-    floors = {"H": terms["home_edge"], "A": -terms["home_edge"]} if not neutral else {}
-    log_odds = [terms["gap"] + floors.get(venue, 0) for venue in pattern]
-    series = {
+    series = _real_series(lookup, snapshot, home, away, scenario)
+    return Rows.of(
+        [game | (series or _new_series(lookup, snapshot, home, away, neutral, scenario))]
+    )
+
+
+def game_between(lookup: Lookup, snapshot: Snapshot, home: str, away: str, *, neutral: bool) -> Row:
+    return lookup.rows(
+        "matchup", home=home, away=away, neutral=neutral, **_asked(lookup, snapshot)
+    ).dicts()[0]
+
+
+def _real_series(
+    lookup: Lookup, snapshot: Snapshot, home: str, away: str, scenario: "Scenario | None"
+) -> Row | None:
+    """The one that the two are playing, or are known to play next."""
+    for series in _bracket(lookup, snapshot, scenario):
+        if (
+            series["is_set"]
+            and not series["is_over"]
+            and {series["high_team"], series["low_team"]} == {home, away}
+        ):
+            own, other = ("high", "low") if series["high_team"] == home else ("low", "high")
+            return {
+                "series_probability": series["p_high"] if own == "high" else 1 - series["p_high"],
+                "best_of": series["best_of"],
+                "home_series_wins": series[f"{own}_wins"],
+                "away_series_wins": series[f"{other}_wins"],
+            }
+    return None
+
+
+def _bracket(lookup: Lookup, snapshot: Snapshot, scenario: "Scenario | None") -> list[Row]:
+    """As it was stored with the odds, if those answer this question, and otherwise drawn now."""
+    stored = None if scenario else lookup.stored_odds(snapshot)
+    is_apt = (
+        stored and stored.model == snapshot.model and (lookup.known_at or not stored.is_outdated)
+    )
+    rows = (
+        lookup.reader.rows("read.series_odds", odds_id=stored.odds_id).dicts()
+        if stored and is_apt
+        else []
+    )
+    when = {"season": snapshot.season, "day": snapshot.as_of}
+    if rows or lookup.known_at or not lookup.rows("in_postseason", **when).rows:
+        return rows
+    if lookup.why_no_odds(snapshot):
+        return []
+    return (scenario or _scenario(lookup, snapshot, NOTHING)).series()
+
+
+def _new_series(
+    lookup: Lookup,
+    snapshot: Snapshot,
+    home: str,
+    away: str,
+    neutral: bool,
+    scenario: "Scenario | None",
+) -> Row:
+    """With home court for `home`, in the format of the last round in which the two could meet."""
+    (terms,) = lookup.rows("series_terms", home=home, away=away, **_asked(lookup, snapshot)).dicts()
+    gap = scenario.playoff_log_odds(home, away) if scenario else terms["gap"]
+    patterns = lookup.config.series_patterns(snapshot.season) or [BEST_OF_SEVEN]
+    pattern = patterns[-2:][0] if terms["is_inside"] else patterns[-1]
+    floors = {} if neutral else {"H": terms["home_edge"], "A": -terms["home_edge"]}
+    log_odds = [gap + floors.get(venue, 0) for venue in pattern]
+    return {
         "series_probability": series_probability(log_odds, terms["spread"]),
         "best_of": len(pattern),
+        "home_series_wins": None,
+        "away_series_wins": None,
     }
-    return Rows.of([game | series])
 
 
-def _pattern(lookup: Lookup, snapshot: Snapshot, *, is_inside: bool) -> str:
-    """Of the last round in which the two could meet."""
-    patterns = lookup.config.series_patterns(snapshot.season) or [BEST_OF_SEVEN]
-    return patterns[-2:][0] if is_inside else patterns[-1]
-
-
-def _asked(lookup: Lookup, snapshot: Snapshot) -> dict[str, Any]:
+def _asked(lookup: Lookup, snapshot: Snapshot) -> Row:
     return {"day": snapshot.as_of, "model": snapshot.model, "known_at": lookup.known_at}
 
 

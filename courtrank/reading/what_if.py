@@ -127,6 +127,14 @@ class Scenario:
         state = self.season, self.league, self.fit, self.day
         return simulation.draw_bracket(*state, seed=self._seed(seed), assume=self._assumed())
 
+    def series(self) -> list[dict[str, Any]]:
+        """The likeliest bracket, as it would be stored with the odds."""
+        state, runs = (
+            (self.season, self.league, self.fit, self.day),
+            self._lookup.settings.odds_runs,
+        )
+        return simulation.simulate(*state, runs=runs, seed=self._seed(None)).series
+
     def stakes(self, game_ids: Sequence[str]) -> pl.DataFrame:
         """What each side stands to win or lose in each of these coming games."""
         from courtrank.transforms.simulation.stakes import game_stakes
@@ -188,7 +196,9 @@ class Scenario:
         for text in self._supposed.assume:
             names = [text] if text in season.codes else _BEATS.split(text.strip(), maxsplit=1)
             teams = [self._team(name) for name in names]
-            is_match = season.day > self.day
+            is_match = (season.day > self.day) | (
+                season.is_coming(self.day) & (season.stage == REGULAR)
+            )
             for team in teams:
                 is_match &= (season.home == team) | (season.away == team)
             games = [game for game in np.flatnonzero(is_match).tolist() if game not in assumed]

@@ -69,13 +69,29 @@ def test_every_place_agrees_on_a_deciding_game(cup, day):
     in_sql = cup.value("SELECT win_probability('A', 'B', ?, league := 'cup')", day)
     assert pair["home_win_probability"] == in_sql == chance
     assert day < "2024-03-12" or cup.value(STORED, listed["game_id"]) == chance
+    cup("report", "--date", day, "--out", cup.home / "page.html")
+    assert f"{chance:.0%}" in (cup.home / "page.html").read_text().partition('id="next"')[2][:999]
+    assert (pair["best_of"], pair["home_series_wins"], pair["away_series_wins"]) == (5, 2, 2)
     drawn = [
+        pair["series_probability"],
         team(cup.json("odds", "--date", day), "A")["p_title"],
         team(cup.json("simulate", "--date", day, "--runs", RUNS, "--seed", 5), "A")["p_title"],
     ]
     assert drawn == pytest.approx([chance] * len(drawn), abs=ERROR)
     (rested,) = cup.json("predict", "A", "B", "--date", day, "--neutral")
     assert rested["game_id"] is None
+
+
+def test_a_real_series_has_its_score_and_any_other_the_leagues_format(cup):
+    def series(*words):
+        (row,) = cup.json("predict", *words, "--date", "2024-03-06")
+        return row["series_probability"], row["home_series_wins"], row["best_of"]
+
+    title = team(cup.json("odds", "--date", "2024-03-06"), "B")["p_title"]
+    assert series("B", "A") == (pytest.approx(title), 2, 5)
+    drawn = team(cup.json("simulate", "--date", "2024-03-06", "--model", "elo"), "A")["p_title"]
+    assert series("A", "B", "--model", "elo") == (pytest.approx(drawn), 0, 5)
+    assert series("C", "D")[1:] == (None, 5)
 
 
 def test_simulated_games_have_the_rest_that_the_schedule_tells(cup):

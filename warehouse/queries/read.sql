@@ -95,6 +95,15 @@ SELECT gap * coalesce(playoff_stretch, 1) * logit_per_unit AS gap,
     ) AS is_inside
 FROM store.pair_on($day, $model, $league, $known_at, $home, $away) p;
 
+-- name: series_odds
+FROM store.series_odds WHERE odds_id = $odds_id;
+
+-- name: in_postseason
+-- A row once no regular game is left to play, or another kind has been played or is next.
+SELECT true FROM games WHERE league = $league AND season = $season
+HAVING coalesce(min(game_date) FILTER (stage IN ('play_in', 'playoff')) <= $day, false)
+    OR coalesce(arg_min(stage, game_date) FILTER (game_date > $day), 'playoff') <> 'regular';
+
 -- name: next_games
 FROM predictions_as_of($day, model := $model, league := $league, known_at := $known_at)
 QUALIFY game_date <= coalesce(min(game_date) FILTER (game_date > as_of) OVER (), as_of)
