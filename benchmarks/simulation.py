@@ -2,7 +2,7 @@
 
 import time
 import tracemalloc
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import partial
 
 import numpy as np
@@ -53,11 +53,11 @@ def _fitted(seasons: dict[int, Season], year: int) -> tuple[Season, Fit]:
     return seasons[year], model.fit(Inputs.of(seasons, year), model.settings(NBA))
 
 
-def daily_odds(years: Iterable[int]) -> pl.DataFrame:
+def daily_odds(years: Iterable[int], fitted: Callable[[int], tuple[Season, Fit]]) -> pl.DataFrame:
     """Each regular-season date's odds as they stood before its games, and what came of them."""
     frames = []
     for year in years:
-        season, fit = _fitted(real_seasons(), year)
+        season, fit = fitted(year)
         is_playoff = season.stage == PLAYOFF
         made = np.isin(np.arange(len(season.teams)), season.home[is_playoff])
         wins = season.record(season.stage == REGULAR)[0][-1]
@@ -70,10 +70,10 @@ def daily_odds(years: Iterable[int]) -> pl.DataFrame:
     return pl.concat(frames)
 
 
-def brier_scores() -> pl.DataFrame:
+def brier_scores(fitted: Callable[[int], tuple[Season, Fit]]) -> pl.DataFrame:
     """Ours beside FiveThirtyEight's, over every row that it published."""
     published = shared_csv("nba_published_odds.csv")
-    ours = daily_odds(published["season"].unique()).sort("date")
+    ours = daily_odds(published["season"].unique(), fitted).sort("date")
     # A row from before the opener meets our odds of the season's eve.
     both = (
         published.sort("date")
@@ -113,7 +113,9 @@ def main() -> None:
         for day in season.days:
             simulate(season, NBA, fit, day, runs=DAILY_RUNS, seed=day)
         print(f"All {len(season.days)} dates: {time.process_time() - start:.1f} s of CPU")
-        for name, value in brier_scores().row(0, named=True).items():
+        for name, value in (
+            brier_scores(partial(_fitted, real_seasons())).row(0, named=True).items()
+        ):
             print(f"{name}: {value:.5g}")
 
 

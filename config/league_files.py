@@ -132,4 +132,4 @@ def _check_models(league: League, names: list[str], file: Path) -> None:
     for name in names:
         if name not in MODELS:
             raise wrong(file, f"`models.{name}` names no model. Use one of {', '.join(MODELS)}")
-        typed(league.models[name], MODELS[name].parameters, file, f"models.{name}")
+        typed(MODELS[name].table(league), MODELS[name].parameters, file, f"models.{name}")

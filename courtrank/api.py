@@ -11,6 +11,7 @@ import polars as pl
 from courtrank.config.settings import load_settings
 from courtrank.reading.forecasts import matchup, next_games
 from courtrank.reading.lookup import By, Lookup, looking_up, open_reader, parse_time
+from courtrank.reading.players import player_ratings, players_snapshot
 from courtrank.reading.suppositions import Suppositions
 from courtrank.roles import ROLES
 from courtrank.transforms.errors import InputError
@@ -81,18 +82,35 @@ class Warehouse:
         with self._lookup(known_at) as lookup:
             return _frame(lookup.odds(_day(date), season, _by(by))[1])
 
+    def players(
+        self,
+        date: Day = None,
+        team: str | None = None,
+        *,
+        season: int | None = None,
+        known_at: Time = None,
+    ) -> pl.DataFrame:
+        """Each player's value, expected minutes and chance of playing the next game."""
+        with self._lookup(known_at) as lookup:
+            snapshot = players_snapshot(lookup, _day(date), season)
+            rows = _frame(player_ratings(lookup, snapshot))
+            return rows.filter(team=lookup.team(team, snapshot.season)) if team else rows
+
     def next_games(
         self,
         date: Day = None,
         model: str | None = None,
         *,
         adjust: Texts = (),
+        out: Texts = (),
+        trade: Texts = (),
         known_at: Time = None,
     ) -> pl.DataFrame:
         """Forecasts of the games left on that date, and of the next day's."""
         with self._lookup(known_at) as lookup:
             snapshot = lookup.snapshot(model, _day(date))
-            return _frame(next_games(lookup, snapshot, Suppositions.of(adjust=adjust)))
+            supposed = Suppositions.of(adjust=adjust, out=out, trade=trade)
+            return _frame(next_games(lookup, snapshot, supposed))
 
     def predict(
         self,
@@ -103,11 +121,14 @@ class Warehouse:
         *,
         neutral: bool = False,
         adjust: Texts = (),
+        out: Texts = (),
+        trade: Texts = (),
         known_at: Time = None,
     ) -> pl.DataFrame:
         """One row: the home side's win chance, its margin, and its chance in a series."""
         with self._lookup(known_at) as lookup:
-            snapshot, supposed = lookup.snapshot(model, _day(date)), Suppositions.of(adjust=adjust)
+            snapshot = lookup.snapshot(model, _day(date))
+            supposed = Suppositions.of(adjust=adjust, out=out, trade=trade)
             return _frame(matchup(lookup, snapshot, home, away, neutral=neutral, supposed=supposed))
 
     def simulate(
@@ -119,15 +140,18 @@ class Warehouse:
         seed: int | None = None,
         assume: Texts = (),
         adjust: Texts = (),
+        out: Texts = (),
+        trade: Texts = (),
         by: By = "team",
     ) -> pl.DataFrame:
         """Fresh odds. `assume=["BOS>NYK"]` fixes the winner of their next game, and
-        `adjust=["BOS=-3:14"]` makes Boston 3 points worse for 14 days.
+        `adjust=["BOS=-3:14"]` makes Boston 3 points worse for 14 days. `out=["Tatum:14"]` leaves a
+        player out for as long, and `trade=["Tatum>NYK"]` moves one.
         """
         from courtrank.reading.what_if import Scenario
 
         with self._lookup() as lookup:
-            supposed = Suppositions.of(assume=assume, adjust=adjust)
+            supposed = Suppositions.of(assume=assume, adjust=adjust, out=out, trade=trade)
             scenario = Scenario(lookup, lookup.snapshot(model, _day(date)), supposed)
             return scenario.odds(runs, seed, _by(by))
 

@@ -5,6 +5,7 @@ import polars as pl
 from courtrank.config.league_files import load_league
 from courtrank.roles import ROLES
 from courtrank.transforms.arrays import day_date
+from courtrank.transforms.errors import InputError
 from courtrank.transforms.games.editions import with_edition
 from courtrank.transforms.games.settle import identify, settle
 from courtrank.transforms.models.interface import Inputs
@@ -36,12 +37,12 @@ def fit(
     played = [year for year, season in seasons.items() if season.counts.any()] or list(seasons)
     frames = []
     for year in seasons if every_date else played[-1:]:
-        season, fitted = (
-            seasons[year],
-            chosen.fit(Inputs.of(seasons, year), chosen.settings(config)),
-        )
+        season, inputs = seasons[year], Inputs.of(seasons, year)
+        if not chosen.applies(inputs):
+            raise InputError(f"{chosen.name} needs more than results. Import them to a warehouse.")
+        fitted = chosen.fit(inputs, chosen.settings(config))
         columns = rating_columns(fitted, season.record(season.counts))
-        day, team, _ = (columns.pop(name) for name in ("day", "team", "scoring"))
+        day, team, *_ = (columns.pop(name) for name in ("day", "team", "scoring", "lineup"))
         ratings = pl.DataFrame(
             {
                 "season": year,

@@ -10,6 +10,7 @@ class Roles(NamedTuple):
     margins: str
     talent: str
     reference: str
+    players: str
     forecasts: list[str]
     summaries: dict[str, str]
 

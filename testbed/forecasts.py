@@ -8,7 +8,7 @@ import polars as pl
 from courtrank.config.league_files import load_league
 from courtrank.transforms.league import League
 from courtrank.transforms.models import dynamic, elo
-from courtrank.transforms.models.forecast import day_ahead
+from courtrank.transforms.models.forecast import Forecasts, day_ahead
 from courtrank.transforms.models.interface import Inputs
 from courtrank.transforms.models.registry import run
 from courtrank.transforms.season import Season
@@ -21,27 +21,28 @@ def predictions(
     frames = []
     for year in years:
         season, inputs = seasons[year], Inputs.of(seasons, year)
-        codes = pl.Series(season.codes)
-        games = pl.DataFrame(
-            {
-                "season": year,
-                "game_id": season.game_id,
-                "game_date": pl.Series(season.day).cast(pl.Date),
-                "home": codes.gather(season.home),
-                "away": codes.gather(season.away),
-                "is_neutral": season.is_neutral,
-                "outcome": season.outcome,
-                "margin": season.margin,
-                "total": season.home_score + season.away_score,
-            },
-            nan_to_null=True,
-        )
         for model in (dynamic.MODEL, elo.MODEL):
-            forecasts = day_ahead(season, run(model, inputs, league))._asdict()
-            frame = games.hstack(pl.DataFrame(forecasts, nan_to_null=True))
-            frame = frame.with_columns(model=pl.lit(model.name))
-            frames.append(frame.filter(season.is_played))
+            frames.append(
+                laid_out(season, model.name, day_ahead(season, run(model, inputs, league)))
+            )
     return pl.concat(frames)
+
+
+def laid_out(season: Season, model: str, forecasts: Forecasts) -> pl.DataFrame:
+    codes = pl.Series(season.codes)
+    games = {
+        "season": season.year,
+        "game_id": season.game_id,
+        "game_date": pl.Series(season.day).cast(pl.Date),
+        "home": codes.gather(season.home),
+        "away": codes.gather(season.away),
+        "is_neutral": season.is_neutral,
+        "outcome": season.outcome,
+        "margin": season.margin,
+        "total": season.home_score + season.away_score,
+    }
+    frame = pl.DataFrame(games | forecasts._asdict(), nan_to_null=True)
+    return frame.with_columns(model=pl.lit(model)).filter(season.is_played)
 
 
 def held_out(key: str, years: Iterable[int]) -> pl.DataFrame:

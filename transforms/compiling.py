@@ -25,7 +25,9 @@ _Function = TypeVar("_Function", bound=Callable[..., Any])
 _PACKAGE = Path(__file__).parent
 # Every file that compiled code may take a function, a type or a constant from.
 SOURCES = sorted(
-    path for folder in (".", "models", "simulation") for path in _PACKAGE.glob(f"{folder}/*.py")
+    path
+    for folder in (".", "models", "players", "simulation")
+    for path in _PACKAGE.glob(f"{folder}/*.py")
 )
 # Another installation's cache is deleted once it has been unused for this long.
 UNUSED_SECONDS = 30 * 86_400

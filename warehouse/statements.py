@@ -29,6 +29,7 @@ def view_scripts() -> list[str]:
     values = {
         "ratings": literal(ROLES.ratings),
         "margins": literal(ROLES.margins),
+        "players": literal(ROLES.players),
         "forecasts": f"[{', '.join(map(literal, ROLES.forecasts))}]",
         "most_days_back": MOST_DAYS_BACK,
     }

@@ -62,11 +62,12 @@ class Writer(Reader):
         return rows[0][0] if rows else None
 
     def add_snapshots(
-        self, league: str, fitted: pl.DataFrame, snapshots: pl.DataFrame, ratings: pl.DataFrame
+        self, league: str, fitted: pl.DataFrame, snapshots: pl.DataFrame, **rated: pl.DataFrame
     ) -> int:
         """Version the snapshots whose inputs changed. Gives how many versions were written.
 
         `fitted` has the seasons and models that these replace, whose MODEL_TABLES are cleared.
+        `rated` has the rows of every snapshot, by the name of their table in `store`.
         """
         with self._staged(fitted=fitted, new_snapshots=snapshots):
             for table in MODEL_TABLES:
@@ -74,14 +75,11 @@ class Writer(Reader):
                 self.connection.execute(query, [league])
             self.run("write.add_snapshots", league=league)
         key, changed = ["season", "model", "as_of"], self.frame("write.changed_snapshots")
-        ids = changed.cast({"model": ratings["model"].dtype}, strict=False)
-        # In order, so that one date stays in one block for readers.
-        rows = (
-            ratings.join(ids, key, maintain_order="left")
-            .drop(key)
-            .sort("snapshot_id", maintain_order=True)
-        )
-        self.append("store.ratings", rows)
+        for table, every in rated.items():
+            ids = changed.cast({"model": every["model"].dtype}, strict=False)
+            rows = every.join(ids, key, maintain_order="left").drop(key)
+            # In order, so that one date stays in one block for readers.
+            self.append(f"store.{table}", rows.sort("snapshot_id", maintain_order=True))
         return len(changed)
 
     def add_odds(self, league: str, **frames: pl.DataFrame) -> int:

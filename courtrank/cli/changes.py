@@ -7,16 +7,18 @@ import click
 
 from courtrank.cli import options
 from courtrank.cli.caption import caption
-from courtrank.cli.output import Layout, number, say, show
+from courtrank.cli.output import Layout, Row, number, say, show
 from courtrank.cli.tables import team_columns
 from courtrank.config.settings import Settings
 from courtrank.reading.lookup import Lookup, Snapshot, looking_up
+from courtrank.reading.players import with_lineup_changes
 from courtrank.transforms.errors import InputError, bulleted
 
 _CAUSES = {
     "new": "it was first written",
     "retracted": "a correction left it with no games",
     "results": "a result changed",
+    "players": "a box score or an absence changed",
     "prior": "an earlier season or the roster moves changed",
     "parameters": "the model's parameters or revision changed",
 }
@@ -62,6 +64,8 @@ def changes(
             season=snapshot.season,
             all_teams=all_teams,
         )
+        if versions or earlier.season == snapshot.season:
+            result = with_lineup_changes(lookup, result, before, after)
     layout: Layout = {
         **team_columns(result),
         "rank": "rank",
@@ -70,7 +74,14 @@ def changes(
         "change": number("rating_change", "+.3f"),
         "in points": number("points_change", "+.2f"),
     }
-    show(*result, form, layout)
+    show(*result, form, {**layout, **_LINEUP} if "lineup_change" in result.columns else layout)
+
+
+def _cause(row: Row) -> str:
+    return f"{row['player']} {row['player_minutes_change']:+.0f} min" if row["player"] else ""
+
+
+_LINEUP: Layout = {"from who plays": number("lineup_change", "+z.2f"), "mostly": _cause}
 
 
 def _week_before(lookup: Lookup, snapshot: Snapshot) -> Snapshot:

@@ -61,6 +61,7 @@ def odds(
     help="Fix the winner of a team's next game, or of a pair's. Repeat it for later games.",
 )
 @options.adjust
+@options.players
 @_by
 @click.option("--bracket", is_flag=True, help="Print one drawn postseason instead.")
 @options.reading
@@ -72,6 +73,8 @@ def simulate(
     seed: int | None,
     assume: tuple[str, ...],
     adjust: tuple[str, ...],
+    out: tuple[str, ...],
+    trade: tuple[str, ...],
     by: By,
     bracket: bool,
     league: str | None,
@@ -81,7 +84,7 @@ def simulate(
     """A what-if run of the rest of a season, with each change from the stored odds."""
     from courtrank.reading.what_if import Scenario
 
-    supposed = Suppositions(assume=assume, adjust=adjust)
+    supposed = Suppositions(assume=assume, adjust=adjust, out=out, trade=trade)
     with looking_up(settings, league) as lookup:
         snapshot = lookup.snapshot(model, day, season)
         scenario = Scenario(lookup, snapshot, supposed)

@@ -108,6 +108,20 @@ adjust = click.option(
     metavar="TEAM=POINTS[:DAYS]",
     help="Make a team this many points better, for good or for some days. Repeatable.",
 )
+players = together(
+    click.option(
+        "--out",
+        multiple=True,
+        metavar="PLAYER[:DAYS]",
+        help="Leave a player out, for the season or for some days. Repeatable.",
+    ),
+    click.option(
+        "--trade",
+        multiple=True,
+        metavar='"PLAYER>TEAM"',
+        help="Move a player to a team. Repeatable.",
+    ),
+)
 when = together(
     date_option("--date", "day", "Use results through this date.  [default: the latest]"),
     season_option("Use that regular season's last day."),

@@ -24,6 +24,7 @@ from courtrank.warehouse.reader import Rows
 @options.forecast_model
 @click.option("--neutral", is_flag=True, help="Give neither team the home floor.")
 @options.adjust
+@options.players
 @options.reading
 def predict(
     teams: tuple[str, ...],
@@ -33,6 +34,8 @@ def predict(
     model: str | None,
     neutral: bool,
     adjust: tuple[str, ...],
+    out: tuple[str, ...],
+    trade: tuple[str, ...],
     league: str | None,
     form: str,
     settings: Settings,
@@ -40,7 +43,7 @@ def predict(
     """Game and series chances; with no teams, the next day's games."""
     if len(teams) not in (0, 2):
         raise click.UsageError("Name two teams, home first, or none. Quote a name with spaces.")
-    supposed = Suppositions(adjust=adjust)
+    supposed = Suppositions(adjust=adjust, out=out, trade=trade)
     with looking_up(settings, league, known_at) as lookup:
         snapshot = lookup.snapshot(model, day, season)
         if teams:

@@ -1,6 +1,7 @@
 """A league's facts, in the form that the models take."""
 
 from collections import defaultdict
+from dataclasses import replace
 
 import polars as pl
 from msgspec import Struct
@@ -8,7 +9,11 @@ from msgspec import Struct
 from courtrank.transforms.games.teams import with_source_teams
 from courtrank.transforms.kinds.brackets import with_brackets
 from courtrank.transforms.league import League
+from courtrank.transforms.models.dynamic import SEASONS_BACK
 from courtrank.transforms.models.interface import Inputs
+from courtrank.transforms.models.roster import seen_moves
+from courtrank.transforms.players.absences import Absence, bearing_on, build_absences
+from courtrank.transforms.players.box_scores import BoxScores, build_box_scores
 from courtrank.transforms.season import Season, build_seasons
 from courtrank.warehouse.reader import Reader
 
@@ -17,8 +22,8 @@ class History(Struct, frozen=True, weakref=True):
     league: League  # completed from the scraped standings
     seasons: dict[int, Season]
     moves: dict[int, dict[str, float]]  # by season and team: the net value gained
-    box_scores: pl.DataFrame | None = None
-    absences: pl.DataFrame | None = None
+    box_scores: dict[int, BoxScores]  # by season
+    absences: list[Absence]
 
     @classmethod
     def read(cls, reader: Reader, league: League) -> "History":
@@ -52,7 +57,18 @@ class History(Struct, frozen=True, weakref=True):
         net: dict[int, dict[str, float]] = defaultdict(dict)
         for season, team, values in totals.iter_rows():
             net[season][team] = round(sum(sorted(values)), 9)
-        return cls(league, build_seasons(games, league), dict(net), box_scores, absences)
+        seasons = build_seasons(games, league)
+        lines = {} if box_scores is None else build_box_scores(box_scores, seasons)
+        spells = [] if absences is None else build_absences(absences)
+        return cls(league, seasons, dict(net), lines, spells)
 
     def inputs(self, year: int) -> Inputs:
-        return Inputs.of(self.seasons, year, self.moves.get(year))
+        inputs = Inputs.of(self.seasons, year, self.moves.get(year))
+        years = [season.year for season in (*inputs.earlier[-SEASONS_BACK:], inputs.season)]
+        last = inputs.earlier[-1] if inputs.earlier else None
+        inputs = replace(
+            inputs,
+            box_scores={y: self.box_scores[y] for y in years if y in self.box_scores},
+            absences=bearing_on(inputs.season, last, self.absences),
+        )
+        return replace(inputs, seen_moves=seen_moves(inputs, self.league))

@@ -16,6 +16,8 @@ class Suppositions(NamedTuple):
 
     assume: Sequence[str] = ()
     adjust: Sequence[str] = ()
+    out: Sequence[str] = ()
+    trade: Sequence[str] = ()
 
     @classmethod
     def of(cls, **given: str | Sequence[str]) -> "Suppositions":
@@ -25,7 +27,8 @@ class Suppositions(NamedTuple):
         return any(self)
 
     def __str__(self) -> str:
-        return ", ".join(text for texts in self for text in texts)
+        shown = self._replace(out=[f"{text} out" for text in self.out])
+        return ", ".join(text for texts in shown for text in texts)
 
 
 class Adjustment(NamedTuple):
@@ -43,4 +46,37 @@ class Adjustment(NamedTuple):
         raise InputError(
             f"--adjust {text!r} must be TEAM=POINTS or TEAM=POINTS:DAYS, such as BOS=-3:14, with "
             f"at most {MOST_POINTS:,} points and at least one day."
+        )
+
+
+class Out(NamedTuple):
+    player: str  # as typed
+    days: float
+
+    @classmethod
+    def parse(cls, text: str) -> "Out":
+        player, colon, days = (part.strip() for part in text.rpartition(":"))
+        if not colon and days:
+            return cls(days, math.inf)
+        if player and re.fullmatch(r"0*[1-9]\d{0,5}", days):
+            return cls(player, int(days))
+        raise InputError(
+            f"--out {text!r} must be PLAYER or PLAYER:DAYS, such as Tatum:14, with a day or more."
+        )
+
+
+class Trade(NamedTuple):
+    """Both as typed."""
+
+    player: str
+    team: str
+
+    @classmethod
+    def parse(cls, text: str) -> "Trade":
+        player, _, team = (part.strip() for part in text.replace("->", ">").rpartition(">"))
+        if player and team:
+            return cls(player, team)
+        raise InputError(
+            f'--trade {text!r} must be PLAYER>TEAM, such as "Tatum>NYK". Keep the quotes, or the '
+            "shell takes the > for itself."
         )

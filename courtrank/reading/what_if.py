@@ -1,5 +1,6 @@
 """Simulate from a stored date, and store nothing."""
 
+import math
 import re
 from collections.abc import Mapping, Sequence
 from functools import cached_property
@@ -9,11 +10,13 @@ import numpy as np
 import polars as pl
 
 from courtrank.reading.lookup import By, Lookup, Snapshot
-from courtrank.reading.suppositions import Adjustment, Suppositions
+from courtrank.reading.players import NEEDS_BOX_SCORES, player_ratings
+from courtrank.reading.suppositions import Adjustment, Out, Suppositions, Trade
 from courtrank.roles import ROLES
 from courtrank.transforms.arrays import day_number
 from courtrank.transforms.errors import InputError
-from courtrank.transforms.models.adjustments import adjusted
+from courtrank.transforms.kinds.players import find_player
+from courtrank.transforms.models.adjustments import adjusted, with_players
 from courtrank.transforms.models.forecast import UNLISTED, Pairings, edges, forecast
 from courtrank.transforms.models.interface import Fit
 from courtrank.transforms.models.registry import MODELS, run
@@ -60,7 +63,7 @@ class Scenario:
         fit = run(model, self._inputs, self.league)
         for team, points, days in changes:
             fit = adjusted(fit, self._team(team), points, self.day + days)
-        return fit
+        return self._with_players(fit) if self._supposed.out or self._supposed.trade else fit
 
     @property
     def why_no_odds(self) -> str | None:
@@ -164,6 +167,30 @@ class Scenario:
                 "rating": drawn.ravel(),
             }
         )
+
+    def _with_players(self, fit: Fit) -> Fit:
+        if fit.rosters is None:
+            can = MODELS[ROLES.players].applies(self._inputs)
+            raise InputError(
+                f"{self._snapshot.model} knows nothing of players. Use --adjust"
+                + (f", or --model {ROLES.players}." if can else f". {NEEDS_BOX_SCORES}.")
+            )
+        rated = player_ratings(self._lookup, self._snapshot)
+        players = pl.DataFrame(rated.rows, rated.columns, orient="row")
+        if players.is_empty():
+            raise InputError(f"No box score had shown a player by {self._snapshot.as_of}.")
+        out, moved = dict[str, float](), dict[str, int]()
+        for name, days in map(Out.parse, self._supposed.out):
+            player_id = find_player(name, players)
+            out[player_id] = max(self.day + days, out.get(player_id, -math.inf))
+        for name, typed_team in map(Trade.parse, self._supposed.trade):
+            player_id, team = find_player(name, players), self._team(typed_team)
+            known, code = players.filter(player_id=player_id).to_dicts()[0], self.season.codes[team]
+            if known["team"] == code:
+                raise InputError(f"{known['name']} is already with {code}. Name the new team.")
+            if moved.setdefault(player_id, team) != team:
+                raise InputError(f"--trade sends {known['name']} to two teams. Keep one.")
+        return with_players(fit, fit.rosters, out, moved)
 
     def _with_changes(self, odds: pl.DataFrame, by: By) -> pl.DataFrame:
         """Each chance less the stored one; null where no odds are stored."""

@@ -53,7 +53,7 @@ def store(
         append("store.season_states", frames.states.with_columns(fingerprint=pl.Series(hashes)))
         fitted = frames.models.filter(pl.col("failure").is_null())
         log.run.snapshots_written += writer.add_snapshots(
-            key, fitted, frames.snapshots, frames.ratings
+            key, fitted, frames.snapshots, ratings=frames.ratings, player_ratings=frames.players
         )
         append("store.predictions", frames.predictions)
         append("store.series", frames.series)

@@ -27,7 +27,12 @@ def test_frames_hold_what_the_commands_print(warehouse, demo):
     )
 
 
-@pytest.mark.parametrize("model", MODELS)
+def test_fit_on_a_frame_refuses_the_model_that_needs_box_scores(warehouse):
+    with pytest.raises(ValueError, match="roster needs more than results"):
+        package.fit(warehouse.games(), "roster", league="demo")
+
+
+@pytest.mark.parametrize("model", [name for name in MODELS if name != "roster"])
 def test_fit_on_a_frame_gives_the_warehouses_ratings(warehouse, model):
     fitted = package.fit(warehouse.games(), model, league="demo")
     stored = warehouse.ratings(model=model).select(fitted.columns)

@@ -2,17 +2,20 @@
 
 A team's ability α is last season's wins, scaled to a full season, plus the net value of its moves.
 Its prior mean is (α − mean α) ÷ scale. The posterior is Laplace's approximation at the mode.
+Moves that the box scores show are added to α from the day on which they are seen.
 
 The likelihood is that of mle.py. On the approximation, see Tierney and Kadane (1986), "Accurate
 approximations for posterior moments and marginal densities", JASA 81, 82-86.
 """
 
+from dataclasses import replace
 from typing import Annotated
 
 import msgspec
 import numpy as np
 from msgspec import Meta, Struct
 
+from courtrank.transforms.arrays import Floats
 from courtrank.transforms.models.interface import Fit, Inputs, Model, Prior
 from courtrank.transforms.models.likelihood import has_no_maximum, maximize
 from courtrank.transforms.models.newton import Problem
@@ -38,6 +41,7 @@ class Parameters(Struct, frozen=True, forbid_unknown_fields=True):
 def fit(inputs: Inputs, parameters: Parameters) -> Fit:
     season, matrix = inputs.season, win_matrix(inputs.season)
     prior, outcome = prior_of(inputs, parameters), season.outcome[season.counts]
+    moves = _seen_wins(inputs, parameters) / parameters.scale
     problem = Problem(
         is_linear=False,
         weight=np.ones(len(outcome)),
@@ -45,8 +49,9 @@ def fit(inputs: Inputs, parameters: Parameters) -> Fit:
         is_regularized=np.zeros(len(season.days), np.bool_),  # a prior needs no phantom games
         prior_mean=np.append(parameters.home_mean, prior.mean[matrix.team]),
         prior_precision=np.append(parameters.home_spread, prior.std_dev[matrix.team]) ** -2.0,
+        prior_moves=np.ascontiguousarray(np.pad(moves[:, matrix.team], ((0, 0), (1, 0)))),
     )
-    estimate = maximize(season, matrix, problem, prior)
+    estimate = maximize(season, matrix, problem, replace(prior, mean=prior.mean + moves))
     rating, home_advantage = estimate.rating(), estimate.home_advantage()
     return Fit(
         rating=rating,
@@ -72,7 +77,15 @@ def prior_of(inputs: Inputs, parameters: Parameters) -> Prior:
     # Only teams expected on the eve set the level, or a later entrant would change earlier days.
     level = ability[season.is_expected].mean() if season.is_expected.any() else newcomer
     std_dev = trust * parameters.spread + (1 - trust) * parameters.newcomer_spread
-    return Prior(ability, (ability - level) / parameters.scale, std_dev)
+    seen = _seen_wins(inputs, parameters)[-1] + (np.nan if inputs.seen_moves is None else 0)
+    return Prior(ability, (ability - level) / parameters.scale, std_dev, seen)
+
+
+def _seen_wins(inputs: Inputs, parameters: Parameters) -> Floats:
+    """By day and team."""
+    if inputs.seen_moves is None:
+        return np.zeros(inputs.season.is_known.shape)
+    return inputs.seen_moves * parameters.season_games
 
 
 def _last_records(inputs: Inputs) -> dict[str, tuple[float, float]]:
@@ -94,6 +107,15 @@ def memory(inputs: Inputs, _: Parameters) -> bytes:
     return digest(facts, inputs.season.roster_digest)
 
 
+def players_digests(inputs: Inputs) -> list[bytes]:
+    """Empty until a move is seen, and blind to teams that no move has touched."""
+    codes, hashes = inputs.season.codes, list[bytes]()
+    for gains in () if inputs.seen_moves is None else inputs.seen_moves.tolist():
+        moved = [(code, gain) for code, gain in zip(codes, gains, strict=True) if gain]
+        hashes.append(digest(msgspec.json.encode(moved)) if moved else b"")
+    return hashes
+
+
 MODEL = Model(
     name="bayes",
     unit="log-odds",
@@ -101,4 +123,5 @@ MODEL = Model(
     parameters=Parameters,
     fit=fit,
     memory=memory,
+    players_digests=players_digests,
 )

@@ -8,6 +8,7 @@ scores", JASA 93, 25-35. It is fitted by the filter in kalman.py.
 """
 
 import math
+from collections.abc import Sequence
 from functools import partial
 from typing import Annotated, NamedTuple
 
@@ -54,20 +55,41 @@ class Parameters(Struct, frozen=True, forbid_unknown_fields=True):
     totals: Totals
 
 
+class Explained(NamedTuple):
+    """What something other than scores says of one season, in points. The filter holds the rest."""
+
+    strength: Floats  # by day and team
+    reported: Floats  # by day and team: it adds to the ratings, but the filter learns without it
+    surprise: Floats  # by game: how far the gap in `strength` proved to be from the day before's
+    luck: Floats  # by game: the part of the margin that says nothing of strength
+    kept: Floats  # by team: the part of the last `strength` that the filter carries as its own
+    carry_over: Floats  # by team, into the next season
+
+    @classmethod
+    def nothing(cls, season: Season, settings: Parameters) -> "Explained":
+        by_day, by_game = np.zeros(season.is_known.shape), np.zeros(len(season.day))
+        return cls(by_day, by_day, by_game, by_game, by_day[0], by_day[0] + settings.carry_over)
+
+
 class _Run(NamedTuple):
     """A filtered season."""
 
     season: Season
+    explained: Explained
     state: State
     trace: Trace
     slope_evidence: Floats  # by day: the slope's score and information
 
 
-def fit(inputs: Inputs, settings: Parameters) -> Fit:
+def fit(inputs: Inputs, settings: Parameters, explained: Sequence[Explained] = ()) -> Fit:
+    """`explained` is for each of the seasons looked back on, then this one."""
     season, known, last = inputs.season, inputs.season.is_known, None
-    for past in inputs.earlier[-SEASONS_BACK:]:
-        last = _run(past, past.has_played, last, settings)
-    _, _, trace, evidence = _run(season, known, last, settings)
+    earlier = inputs.earlier[-SEASONS_BACK:]
+    *before, now = explained or [Explained.nothing(each, settings) for each in (*earlier, season)]
+    for past, then in zip(earlier, before, strict=True):
+        last = _run(past, then, past.has_played, last, settings)
+    *_, trace, evidence = _run(season, now, known, last, settings)
+    trace = trace._replace(rating=trace.rating + now.strength + now.reported)
     # One figure serves every snapshot, so it may rest only on what the eve knew.
     drift_variance = float(settings.drift * trace.noise[0]) ** 2
     idle_drift = drift_variance * _idle_days(season)
@@ -77,7 +99,7 @@ def fit(inputs: Inputs, settings: Parameters) -> Fit:
 
     def covariance(day: int) -> Floats:
         day = range(len(known))[day]
-        state, _ = _filter(season, known[: day + 1], last, settings)
+        state, _ = _filter(season, now, known[: day + 1], last, settings)
         joint = _centred(state.covariance[:-1, :-1] * trace.noise[day] ** 2, known[day] * 1.0)
         joint += np.diag(idle_drift[day] * known[day])
         return joint
@@ -93,7 +115,7 @@ def fit(inputs: Inputs, settings: Parameters) -> Fit:
         drift_variance=drift_variance,
         caution=math.pi / 8,
         noise=trace.noise,
-        scoring=scoring((*inputs.earlier[-SEASONS_BACK:], season), settings.totals),
+        scoring=scoring((*earlier, season), settings.totals),
         shift=partial(_shift, trace, settings),
         playoffs=Playoffs(situation.playoff_stretch, situation.playoff_home * trace.noise),
     )
@@ -118,16 +140,18 @@ def _past_digest(season: Season) -> bytes:
     return digest(season.result_digests[-1], *moved)
 
 
-def _run(season: Season, is_known: Bools, last: _Run | None, settings: Parameters) -> _Run:
-    state, trace = _filter(season, is_known, last, settings)
+def _run(
+    season: Season, explained: Explained, is_known: Bools, last: _Run | None, settings: Parameters
+) -> _Run:
+    state, trace = _filter(season, explained, is_known, last, settings)
     evidence = _slope_evidence(season, trace.lead, settings)
     if last:
         evidence += settings.evidence_carry_over * last.slope_evidence[-1]
-    return _Run(season, state, trace, evidence)
+    return _Run(season, explained, state, trace, evidence)
 
 
 def _filter(
-    season: Season, is_known: Bools, last: _Run | None, settings: Parameters
+    season: Season, explained: Explained, is_known: Bools, last: _Run | None, settings: Parameters
 ) -> tuple[State, Trace]:
     """Learn from the results of as many days as `is_known` has, and forecast every game."""
     days, row = len(is_known), np.maximum(season.day - season.days[0], 1)
@@ -135,7 +159,10 @@ def _filter(
     shift, stretch = situations(season, settings.situation)
     results = (np.where(is_used, values, np.nan) for values in (season.outcome, season.margin))
     venue = np.where(season.is_neutral, 0.0, 1.0)
-    games = Games(row, season.home, season.away, venue, stretch, shift, *results)
+    before = season.row_on(season.day - 1)
+    gap = explained.strength[before, season.home] - explained.strength[before, season.away]
+    others = stretch * gap, stretch * explained.surprise + explained.luck
+    games = Games(row, season.home, season.away, venue, stretch, shift, *others, *results)
     rates = Rates(*(float(getattr(settings, name)) for name in Rates._fields))
     state = _carried_state(season, last, settings) if last else _fresh_state(season, settings)
     trace = Trace._make([*np.empty((4, *is_known.shape)), *np.empty((2, days)), np.empty(len(row))])
@@ -158,10 +185,12 @@ def _carried_state(season: Season, last: _Run, settings: Parameters) -> State:
     is_back = place >= 0
     full_schedule = np.average(games, weights=games)
     strangeness = 1 - is_back * np.minimum(2 * games[place] / full_schedule, 1)
-    strength = last.trace.rating[-1] - np.average(last.trace.rating[-1], weights=games)
+    strength = last.trace.rating[-1] + last.explained.kept
+    strength -= np.average(strength, weights=games)
+    carry_over = last.explained.carry_over[place]
     usual = strangeness * settings.newcomer * last.trace.noise[-1]
-    mean = usual + is_back * settings.carry_over * (strength[place] - usual)
-    carried = settings.carry_over**2 * last.trace.variance[-1, place] + settings.off_season**2
+    mean = usual + is_back * carry_over * (strength[place] - usual)
+    carried = carry_over**2 * last.trace.variance[-1, place] + settings.off_season**2
     variance = np.where(is_back, carried, settings.spread**2 / 2)
     home_variance = last.state.covariance[-1, -1] + OFF_SEASON_DAYS * settings.home_drift**2
     covariance = np.diag(np.append(variance, home_variance))

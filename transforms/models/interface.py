@@ -1,6 +1,6 @@
 """What a model is given, and what it gives back."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -9,6 +9,9 @@ import msgspec
 from courtrank.transforms.arrays import Bools, Floats, Ints
 from courtrank.transforms.errors import InputError
 from courtrank.transforms.league import League
+from courtrank.transforms.players.absences import Absence
+from courtrank.transforms.players.box_scores import BoxScores
+from courtrank.transforms.players.rosters import Rosters
 from courtrank.transforms.season import Season
 
 
@@ -17,6 +20,11 @@ class Inputs:
     season: Season
     earlier: tuple[Season, ...] = ()  # consecutive seasons up to the one before, oldest first
     roster_moves: Mapping[str, float] = field(default_factory=dict)  # net value gained, by code
+    # By year, for this season and the two before. One with no box scores is left out.
+    box_scores: Mapping[int, BoxScores] = field(default_factory=dict)
+    absences: Sequence[Absence] = ()  # those that bear on this season, earliest first
+    # By day and team: the share of its games that moves seen in the box scores are worth so far.
+    seen_moves: Floats | None = None  # None where there are `roster_moves`
 
     @classmethod
     def of(
@@ -28,6 +36,11 @@ class Inputs:
             first -= 1
         return cls(seasons[year], tuple(seasons[y] for y in range(first, year)), moves or {})
 
+    def box_scores_of(self, back: int) -> list[BoxScores]:
+        """For up to that many earlier seasons, then this one, with or without lines."""
+        seasons = *self.earlier[-back:], self.season
+        return [self.box_scores.get(each.year) or BoxScores.empty(each) for each in seasons]
+
 
 @dataclass(frozen=True)
 class Prior:
@@ -36,6 +49,7 @@ class Prior:
     ability: Floats  # in wins
     mean: Floats  # in rating units
     std_dev: Floats
+    moves_seen: Floats  # the wins that `Inputs.seen_moves` has added by the latest day, or NaN
 
 
 class Scoring(NamedTuple):
@@ -89,6 +103,8 @@ class Fit:
     playoffs: Playoffs | None = None
     lift: Lift | None = None
     prior: Prior | None = None
+    rosters: Rosters | None = None
+    lineup: Floats | None = None  # what changes in who plays have added to a rating since the eve
 
     @property
     def forecast_points(self) -> Floats:
@@ -107,9 +123,16 @@ class Model:
     memory: Callable[[Inputs, Any], bytes] | None = None
     # False for a season that lacks what the model needs. It then has no snapshots there.
     applies: Callable[[Inputs], bool] = lambda _: True
+    # By day: a hash of what the model takes from box scores and absences. Empty if it takes none.
+    players_digests: Callable[[Inputs], Sequence[bytes]] = lambda _: ()
+    builds_on: str | None = None  # a model whose settings are the parameter of that name
+
+    def table(self, league: League) -> dict[str, Any]:
+        base = {self.builds_on: league.models[self.builds_on]} if self.builds_on else {}
+        return league.models.get(self.name, {}) | base
 
     def settings(self, league: League) -> Any:
         try:
-            return msgspec.convert(league.models.get(self.name, {}), self.parameters)
+            return msgspec.convert(self.table(league), self.parameters)
         except msgspec.ValidationError as error:
             raise InputError(f"[models.{self.name}] in the config is wrong: {error}") from None

@@ -36,6 +36,8 @@ class Games(NamedTuple):
     venue: Floats  # 1, or 0 on a neutral floor
     stretch: Floats  # how much of the gap in strength shows in this game
     situation: Floats  # rest and the like, for the home side, in noise units
+    explained: Floats  # in points: what the forecast knows of the two sides beside the state
+    hindsight: Floats  # in points: what else the margin owes to, as was known only afterwards
     outcome: Floats  # NaN for a game that is only forecast
     margin: Floats
 
@@ -129,7 +131,7 @@ def _forecast(
     for game in range(start, end):
         home, away, venue = games.home[game], games.away[game], games.venue[game]
         shift = before * games.situation[game] + venue * state.court[home]
-        shift += state.form[home] - state.form[away]
+        shift += state.form[home] - state.form[away] + games.explained[game]
         expected = _gap(mean, games, game) + shift + venue * rates.home * before
         variance = _error_variance(covariance, home, away)
         trace.lead[game] = expected / (before * math.sqrt(variance))
@@ -149,7 +151,7 @@ def _forecast(
             surprise = WINNER_ONLY_VARIANCE * LOGIT_PER_SD * usual_error * miss
         else:
             limit = rates.outlier * usual_error
-            surprise = limit * math.tanh(targets[game] / limit)
+            surprise = limit * math.tanh((targets[game] - games.hindsight[game]) / limit)
         targets[game] = _gap(mean, games, game) + surprise
         unexplained = surprise / variance  # the rest goes into the two strengths
         state.form[home] += rates.form_gain * unexplained

@@ -40,6 +40,7 @@ class Problem(NamedTuple):
     is_regularized: Bools  # by day
     prior_mean: Floats  # by slot
     prior_precision: Floats  # all positive, or all zero
+    prior_moves: Floats = np.empty((0, 0))  # by day and slot: what has been added to the mean
 
 
 class Totals(NamedTuple):
@@ -125,7 +126,8 @@ def score(
     is_extreme = False
     for slot in range(slots):
         diagonal[slot] = problem.prior_precision[slot]
-        gradient[slot] = diagonal[slot] * (problem.prior_mean[slot] - point[slot])
+        moved = problem.prior_moves[day, slot] if len(problem.prior_moves) else 0.0
+        gradient[slot] = diagonal[slot] * (problem.prior_mean[slot] + moved - point[slot])
         if not is_linear:
             strength[slot] = np.exp(point[slot])
             is_extreme |= abs(point[slot]) > 200

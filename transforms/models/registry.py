@@ -1,7 +1,17 @@
 """Every rating model, in the order that tables list them, with users' plug-ins last."""
 
 from courtrank.transforms.league import League
-from courtrank.transforms.models import bayes, dynamic, eigenvector, elo, hybrid, margin, mle, srs
+from courtrank.transforms.models import (
+    bayes,
+    dynamic,
+    eigenvector,
+    elo,
+    hybrid,
+    margin,
+    mle,
+    roster,
+    srs,
+)
 from courtrank.transforms.models.evaluation import BASELINE
 from courtrank.transforms.models.interface import Fit, Inputs, Model
 from courtrank.transforms.models.plug_ins import plug_ins
@@ -17,6 +27,7 @@ _MODELS = [
     eigenvector.MODEL,
     elo.MODEL,
     dynamic.MODEL,
+    roster.MODEL,
 ]
 MODELS: dict[str, Model] = {model.name: model for model in _MODELS}
 MODELS |= {model.name: model for model in plug_ins(taken={*MODELS, BASELINE})}

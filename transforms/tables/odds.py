@@ -13,7 +13,12 @@ from courtrank.transforms.models.interface import Inputs
 from courtrank.transforms.models.registry import run
 from courtrank.transforms.season import digest
 from courtrank.transforms.simulation.odds import odds_frames, rules_digest, simulate
-from courtrank.transforms.tables.ratings import context_hashes, fixtures_hash, model_named
+from courtrank.transforms.tables.ratings import (
+    context_hashes,
+    fixtures_hash,
+    model_named,
+    players_hashes,
+)
 
 
 class OddsJob(Struct, frozen=True, weakref=True):
@@ -43,6 +48,7 @@ def odds_snapshots(job: OddsJob) -> OddsFrames:
     fit = run(model, inputs, league)
     parameters_hash, prior_hash = context_hashes(model, inputs, league)
     daily, fixtures = [], fixtures_hash(season)
+    of_players = players_hashes(model, inputs)
     for day in days:
         seed = snapshot_seed(league.key, day, model.name)
         odds = simulate(season, league, fit, day, runs=runs, seed=seed)
@@ -52,6 +58,7 @@ def odds_snapshots(job: OddsJob) -> OddsFrames:
             "results_hash": season.result_digests[day - season.days[0]].hex(),
             "prior_hash": prior_hash,
             "parameters_hash": parameters_hash,
+            "players_hash": of_players[day - season.eve],
             "rules_hash": rules_digest(season, league, day).hex(),
             "fixtures_hash": fixtures,
             "has_earlier_season": bool(inputs.earlier),

@@ -23,6 +23,7 @@ from courtrank.transforms.season import REGULAR, Season, digest
 from courtrank.transforms.simulation.eligibility import why_no_odds
 from courtrank.transforms.simulation.standings import standings
 from courtrank.transforms.tables.forecasts import StoredForecasts
+from courtrank.transforms.tables.players import player_rows
 from courtrank.transforms.tables.series import series_rows
 
 # Finer than any solver's tolerance, so equal teams tie exactly and the file compresses well.
@@ -55,6 +56,7 @@ class SeasonFrames(NamedTuple):
     models: pl.DataFrame  # season, model, and the `failure` of one that has no other rows for it
     snapshots: pl.DataFrame
     ratings: pl.DataFrame
+    players: pl.DataFrame
     predictions: pl.DataFrame
     priors: pl.DataFrame
     standings: pl.DataFrame
@@ -79,10 +81,17 @@ def context_hashes(model: Model, inputs: Inputs, league: League) -> tuple[str, s
     return parameters.hex(), prior.hex()
 
 
+def players_hashes(model: Model, inputs: Inputs) -> list[str]:
+    """By day. They are empty for a model that takes nothing from box scores or absences."""
+    return [each.hex() for each in model.players_digests(inputs)] or [""] * len(inputs.season.days)
+
+
 def fingerprint(inputs: Inputs, league: League, games_hash: int) -> str:
     """Changes whenever `fit_models` could, so an unchanged season need not be fitted."""
     contexts = {
-        m.name: context_hashes(m, inputs, league) for m in MODELS.values() if m.applies(inputs)
+        m.name: (*context_hashes(m, inputs, league), digest(*m.players_digests(inputs)))
+        for m in MODELS.values()
+        if m.applies(inputs)
     }
     rules = [league.formats, league.full_schedule_share, league.calendar(inputs.season.year)]
     rules += [entry for entry in league.brackets if entry.season == inputs.season.year]
@@ -95,7 +104,7 @@ def joined_up_to(rows: int, fits: Iterable[SeasonFrames]) -> Iterator[SeasonFram
     batch: list[SeasonFrames] = []
     for frames in chain(fits, [None]):
         batch += [frames] if frames else []
-        if batch and (not frames or sum(len(each.ratings) for each in batch) >= rows):
+        if batch and (not frames or sum(len(f.ratings) + len(f.players) for f in batch) >= rows):
             yield SeasonFrames(*map(pl.concat, zip(*batch, strict=True)))
             batch = []
 
@@ -125,6 +134,7 @@ def fit_models(job: FitJob) -> SeasonFrames:
     priors = _stacked(_priors(season, fit) for _, fit in fits)
     day, model = snapshots.pop("day"), snapshots["model"]
     rated_on = dates(season.days[ratings.pop("day")])
+    of_players = pl.Series([text for m, _ in fits for text in players_hashes(m, inputs)])
     texts = zip(("parameters_hash", "prior_hash", "unit"), zip(*contexts, strict=True), strict=True)
 
     def frame(columns: Columns, **more: pl.Series) -> pl.DataFrame:
@@ -143,9 +153,11 @@ def fit_models(job: FitJob) -> SeasonFrames:
             snapshots,
             as_of=dates(season.days[day]),
             results_hash=pl.Series([hashed.hex() for hashed in season.result_digests]).gather(day),
+            players_hash=of_players.gather(model * len(season.days) + day),
             **{name: pl.Series(values).gather(model) for name, values in texts},
         ),
         frame(ratings, as_of=rated_on),
+        player_rows({model.name: fit.rosters for model, fit in fits if fit.rosters}, names.dtype),
         frame(predictions, as_of=forecast_on),
         frame(priors),
         standings(season, league).with_columns(season=pl.lit(season.year, pl.Int32)),
@@ -233,9 +245,9 @@ def rating_columns(fit: Fit, record: tuple[Ints, Ints, Ints]) -> Columns:
     is_rated = ~np.isnan(ranked)
     day, team = np.nonzero(is_rated)[0], order[is_rated]
     cell = day * teams + team
-    errors, scoring = (
+    errors, scoring, lineup = (
         np.full(len(cell), np.nan) if values is None else _rounded(values.take(cell))
-        for values in (fit.std_error, fit.scoring.team if fit.scoring else None)
+        for values in (fit.std_error, fit.scoring.team if fit.scoring else None, fit.lineup)
     )
     wins, losses, draws = (counts.take(cell).astype(np.int32) for counts in record)
     return {
@@ -245,6 +257,7 @@ def rating_columns(fit: Fit, record: tuple[Ints, Ints, Ints]) -> Columns:
         "rating": rating.take(cell),
         "std_error": errors,
         "scoring": scoring,
+        "lineup": lineup,
         "wins": wins,
         "losses": losses,
         "draws": draws,
@@ -252,7 +265,7 @@ def rating_columns(fit: Fit, record: tuple[Ints, Ints, Ints]) -> Columns:
 
 
 def _priors(season: Season, fit: Fit) -> Columns:
-    prior = fit.prior or Prior(*np.empty((3, 0)))
+    prior = fit.prior or Prior(*np.empty((4, 0)))
     team = np.flatnonzero(season.is_known[:, : len(prior.mean)].any(axis=0))
     return {"team": team, **{name: _rounded(values[team]) for name, values in vars(prior).items()}}
 

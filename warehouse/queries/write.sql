@@ -61,6 +61,7 @@ SELECT
         WHEN o.results_hash IS NULL THEN 'new'
         ELSE concat_ws(', ',
             CASE WHEN o.results_hash <> n.results_hash THEN 'results' END,
+            CASE WHEN o.players_hash <> n.players_hash THEN 'players' END,
             CASE WHEN o.prior_hash <> n.prior_hash THEN 'prior' END,
             CASE WHEN o.parameters_hash <> n.parameters_hash THEN 'parameters' END)
     END AS reason,
@@ -70,7 +71,7 @@ FULL JOIN (
     FROM store.snapshots SEMI JOIN fitted USING (season, model)
     WHERE league = $league AND replaced_at IS NULL
 ) o USING (season, as_of, model)
-WHERE o.results_hash IS DISTINCT FROM n.results_hash
+WHERE o.results_hash IS DISTINCT FROM n.results_hash OR o.players_hash <> n.players_hash
     OR o.prior_hash <> n.prior_hash OR o.parameters_hash <> n.parameters_hash;
 UPDATE store.snapshots SET replaced_at = $now WHERE snapshot_id IN (SELECT replaces FROM changed);
 INSERT INTO store.snapshots BY NAME
@@ -93,7 +94,7 @@ SELECT
     n.has_earlier_season
 FROM new_dates n
 JOIN (FROM store.snapshots WHERE league = $league AND replaced_at IS NULL) s
-    USING (season, as_of, model, results_hash, prior_hash, parameters_hash)
+    USING (season, as_of, model, results_hash, players_hash, prior_hash, parameters_hash)
 LEFT JOIN (
     SELECT * EXCLUDE (model) FROM store.odds_snapshots WHERE league = $league AND replaced_at IS NULL
 ) o USING (season, as_of)
@@ -149,6 +150,7 @@ DELETE FROM store.round_odds WHERE odds_id IN (FROM erased_odds);
 DELETE FROM store.series_odds WHERE odds_id IN (FROM erased_odds);
 DELETE FROM store.odds_snapshots WHERE odds_id IN (FROM erased_odds);
 DELETE FROM store.ratings WHERE snapshot_id IN (FROM erased);
+DELETE FROM store.player_ratings WHERE snapshot_id IN (FROM erased);
 DELETE FROM store.snapshots WHERE snapshot_id IN (FROM erased);
 DELETE FROM store.prediction_versions
 WHERE league = $league AND coalesce(season IN $seasons::INT[], true);

@@ -1,6 +1,6 @@
 CREATE OR REPLACE VIEW snapshots AS
 SELECT league, season, as_of, model, version, reason,
-    md5(results_hash || prior_hash || parameters_hash) AS input_hash,
+    md5(results_hash || players_hash || prior_hash || parameters_hash) AS input_hash,
     created_at, run_id, is_retracted, unit, home_advantage, is_regularized, points_per_unit,
     logit_per_unit
 FROM store.snapshots;
