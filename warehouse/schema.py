@@ -3,6 +3,7 @@
 import tomllib
 from pathlib import Path
 
+from courtrank.warehouse.errors import WarehouseError
 from courtrank.warehouse.reader import Reader, attach, format_of, migrations, newest_format
 from courtrank.warehouse.statements import FOLDER, literal, statement, view_scripts
 
@@ -16,6 +17,7 @@ def migrate(database: Reader, path: Path, *, with_comments: bool = True) -> None
     pending = [script for script in migrations() if format_of(script) > version]
     if not pending:
         return
+    _refuse_taken_names(database, path)
     database.connection.begin()
     for script in (*(file.read_text(encoding="utf-8") for file in pending), *view_scripts()):
         database.connection.execute(script)
@@ -23,6 +25,17 @@ def migrate(database: Reader, path: Path, *, with_comments: bool = True) -> None
         database.connection.execute("\n".join(_comments(database)))
     database.connection.execute(statement("catalog.set_format"), {"version": newest_format()})
     database.connection.commit()
+
+
+def _refuse_taken_names(database: Reader, path: Path) -> None:
+    """All that is ours has a comment, so what has none is a user's, and must not be replaced."""
+    for kind, name in database.rows("catalog.uncommented").rows:
+        if name.lower() in glossary()["relations"]:
+            raise WarehouseError(
+                f"{path} cannot be upgraded, because this release needs the name of your own "
+                f"{kind.lower()} {name}. In a DuckDB client, run: "
+                f"ALTER {kind} {name} RENAME TO my_{name};"
+            )
 
 
 def empty_warehouse(*, with_comments: bool = False) -> Reader:

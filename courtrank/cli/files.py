@@ -113,12 +113,13 @@ def _kind_chosen(kinds: list[str], reading: dict[str, Any]) -> str:
 
 
 def _forecasts_name(typed: str | None) -> str:
+    from courtrank.transforms.models.evaluation import BASELINE
     from courtrank.transforms.models.registry import MODELS
 
     name = " ".join((typed or "").lower().split())
     if not 0 < len(name) <= 60 or not name.isprintable():
         raise click.UsageError("--forecasts needs a name of 1 to 60 characters, as in --name line.")
-    if name in MODELS:
+    if name in (*MODELS, BASELINE):
         raise click.UsageError(
             f"{name} is one of courtrank's models. Choose another, such as --name their_{name}."
         )

@@ -50,6 +50,12 @@ def test_every_row_of_every_public_table_is_unchanged(old):
     assert [old.rows(query) for query in queries] == before
 
 
+def test_a_users_view_is_not_replaced_by_a_new_one_of_ours(old):
+    with duckdb.connect(old.warehouse) as connection:
+        connection.execute("CREATE VIEW Players AS FROM mine")
+    assert "ALTER VIEW Players RENAME TO my_Players" in old.fails("ratings", *OFFICE)
+
+
 @pytest.mark.parametrize("is_opened_first", [False, True])
 @pytest.mark.slow
 def test_its_archive_rebuilds_the_same_tables(old, prefect_server, is_opened_first):

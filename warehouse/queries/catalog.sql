@@ -18,6 +18,11 @@ FROM (
 )
 WHERE database_name = current_database();
 
+-- name: uncommented
+SELECT if(table_type = 'VIEW', 'VIEW', 'TABLE'), table_name
+FROM information_schema.tables
+WHERE table_catalog = current_database() AND table_schema = 'main' AND table_comment IS NULL;
+
 -- name: columns
 SELECT if(schema_name = 'main', '', schema_name || '.') || table_name, column_name, data_type,
     comment
