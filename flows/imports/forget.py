@@ -33,7 +33,8 @@ def forget_import(settings: Settings, log: RunLog, league: League, import_id: st
             load(writer, league, register),
         )
         fit_and_store(settings, log, writer, loaded)
-    log.say("\n".join(describe_changes(league, before, loaded.games)))
+    if any(entry.kind == GAMES for entry in undone):
+        log.say("\n".join(describe_changes(league, before, loaded.games)))
     years = {year for entry in undone if entry.kind != GAMES for year in entry.seasons}
     simulate_and_store(settings, log, loaded, years & with_odds)
 

@@ -13,6 +13,7 @@ from courtrank.transforms.arrays import day_date
 from courtrank.transforms.simulation.eligibility import odds_days, rules_digest, why_no_odds
 from courtrank.transforms.tables.odds import OddsFrames, OddsJob
 from courtrank.transforms.tables.ratings import model_named
+from courtrank.warehouse.writer import Writer
 
 SIMULATING = "Simulating"
 DAYS_PER_JOB = 40
@@ -58,6 +59,13 @@ def odds_jobs(
         others = f" (and {len(reasons) - 1} earlier)" if len(reasons) > 1 else ""
         log.note(f"No odds for {max(reasons)}{others}: {reasons[max(reasons)]}")
     return jobs
+
+
+def withdraw_odds(writer: Writer, history: History, years: Iterable[int]) -> None:
+    """Of the dates that can no longer have any, as when a season's bracket is undone."""
+    for year in history.seasons.keys() & years:
+        days = list(map(day_date, odds_days(history.seasons[year], history.league).tolist()))
+        writer.run("kinds.withdraw_odds", league=history.league.key, season=year, kept_days=days)
 
 
 def store_odds(settings: Settings, log: RunLog, league: str, drawn: Sequence[OddsFrames]) -> None:

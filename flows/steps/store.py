@@ -7,6 +7,7 @@ import polars as pl
 
 from courtrank.flows.runs.log import RunLog
 from courtrank.flows.steps.load import Load
+from courtrank.flows.steps.odds import withdraw_odds
 from courtrank.flows.steps.side_tables import store_table
 from courtrank.transforms.tables.ratings import SeasonFrames, joined_up_to
 from courtrank.transforms.wording import season_ranges
@@ -32,6 +33,8 @@ def store(
     _store_scrapes(writer, key, load)
     for side_table in load.side_tables:
         store_table(writer, key, side_table)
+        if side_table.name == "brackets":
+            withdraw_odds(writer, load.history, side_table.stale)
     if years:
         for table in SEASON_TABLES:
             writer.delete(table, key, years)

@@ -55,6 +55,19 @@ def test_other_kinds_are_listed_undone_and_rebuilt(courtrank, prefect_server, mo
     assert courtrank.rows(ids) == [("basketball-reference", "202401130OWL", 1705192200)]
 
 
+def test_a_bracket_gives_odds_that_go_when_it_is_undone(courtrank, monkeypatch):
+    monkeypatch.setenv("COURTRANK_LEAGUE", "office")
+    courtrank("import", courtrank.file("games.csv", GAMES.rpartition("2025")[0]))
+    bracket = courtrank.file("cup.csv", "seed,team\n1,Owls\n2,Bears\n")
+    title = "SELECT sum(p_title), max(version) FROM odds WHERE as_of = '2024-01-14'"
+    courtrank("import", "--bracket", bracket)
+    assert courtrank.rows(title) == [(pytest.approx(1), 1)]
+    courtrank("forget", "--file", "cup.csv", "--yes")
+    assert courtrank.rows("FROM odds") == []
+    courtrank("import", "--bracket", bracket)
+    assert courtrank.rows(title) == [(pytest.approx(1), 2)]
+
+
 def test_forecasts_need_a_name_of_their_own(courtrank):
     path = courtrank.file("lines.csv", LINES)
     assert "--name line" in courtrank.fails("import", "--forecasts", path)

@@ -90,7 +90,11 @@ SELECT
     (SELECT coalesce(max(odds_id), 0) FROM store.odds_snapshots)
         + row_number() OVER (ORDER BY season, as_of) AS odds_id,
     o.odds_id AS replaces, s.snapshot_id, season, as_of, model,
-    coalesce(o.version, 0) + 1 AS version, n.rules_hash, n.fixtures_hash, n.runs,
+    (
+        SELECT coalesce(max(version), 0) + 1 FROM store.odds_snapshots p
+        WHERE p.league = $league AND p.season = n.season AND p.as_of = n.as_of
+    ) AS version,
+    n.rules_hash, n.fixtures_hash, n.runs,
     n.has_earlier_season
 FROM new_dates n
 JOIN (FROM store.snapshots WHERE league = $league AND replaced_at IS NULL) s
