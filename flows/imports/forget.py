@@ -49,7 +49,7 @@ def forget_seasons(settings: Settings, log: RunLog, league: League, season: int 
                 _without_season(register, known, season)
                 with register.archive.editing_index(season) as index:
                     index.accepted = None  # its pages stay, so loading it again costs no request
-                    index.box_scores = None
+                register.archive.hold_box_scores(season, None)
             else:
                 register.imports = []
             scraped = writer.frame("state.listings", league=league.key, imported=False)[

@@ -111,6 +111,12 @@ class Archive:
         for checksum in filter(None, checksums):
             self.blob(checksum).unlink(missing_ok=True)
 
+    def hold_box_scores(self, season: int, accepted: Accepted | None) -> None:
+        """Each night's file repeats the last, so only the newest is kept."""
+        with self.editing_index(season) as index:
+            needed, index.box_scores = index.checksums, accepted
+        self.discard(needed - index.checksums)
+
     def seasons(self) -> list[int]:
         return sorted(int(path.stem) for path in self.folder.glob("[0-9]*.json"))
 

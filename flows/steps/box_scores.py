@@ -20,7 +20,7 @@ from courtrank.flows.sources.sportsdataverse import box_scores_path
 from courtrank.flows.steps.fetch import FetchOptions, Scrape
 from courtrank.flows.steps.plans import StoredSeason, stored_seasons
 from courtrank.transforms.errors import InputError
-from courtrank.transforms.kinds.box_scores import dropped_lines, missing_box_scores
+from courtrank.transforms.kinds.box_scores import dropped_lines, missing_box_scores, with_carried
 from courtrank.transforms.league import League
 from courtrank.transforms.parsers.files.box_scores import TYPED_BOX_SCORES, parse_box_scores
 from courtrank.transforms.schemas import conform
@@ -51,43 +51,39 @@ class BoxScoreFetcher:
         today: date,
     ) -> None:
         self.league, self._settings, self._log = league, settings, log
-        self._options, self._today, self._is_down = options, today, False
+        self._options, self._today = options, today
         self._archive = Archive(settings.home, league.key)
         self._client = Client(settings, settings.sportsdataverse_url, is_crawl=False)
-        first = league.box_scores_from if may_ask_for_box_scores(league, settings) else None
-        self._years = {
-            year
-            for year in years
-            if (
-                self._archive.index(year).box_scores if options.offline else first and year >= first
-            )
-        }
+        self._years = set(filter(self._is_offered, years))
+
+    def _is_offered(self, year: int) -> bool:
+        if self._options.offline:
+            return self._archive.index(year).box_scores is not None
+        first = self.league.box_scores_from
+        return bool(first and year >= first) and may_ask_for_box_scores(self.league, self._settings)
 
     def seasons(self, scrapes: Collection[Scrape]) -> BoxScrapes:
+        found = BoxScrapes()
+        if not self._years:
+            return found
         with reading(self._settings, self._log) as reader:
             stored = stored_seasons(reader, self.league)
             hashes = dict(reader.rows("kinds.box_score_hashes", league=self.league.key).rows)
         listed = {*stored, *(scrape.year for scrape in scrapes)}
-        due = sorted(self._years if self._options.offline else self._years & listed)
-        self._years.difference_update(due)
-        found = BoxScrapes()
-        for year in () if self._is_down else due:
+        for year in sorted(self._years if self._options.offline else self._years & listed):
+            self._years.remove(year)
             try:
-                scrape = self._season(year, stored.get(year, StoredSeason()), hashes.get(year))
+                self._read(year, stored.get(year, StoredSeason()), hashes.get(year), found)
             except MissingError:
                 found.answered.append(year)
             except InputError as error:
                 self._note([year], f"The source's file is unusable: {error}")
             except SourceError as error:
-                self._is_down = not self._options.offline
-                self._note([y for y in due if y >= year] if self._is_down else [year], str(error))
-            else:
-                found.answered.extend([year] if scrape else [])
-                found.changed.extend(
-                    [scrape] if scrape and scrape.pages_hash != hashes.get(year) else []
-                )
-            if self._is_down:
-                break
+                untried = set() if self._options.offline else set(self._years)  # it is down
+                self._note([year, *untried], str(error))
+                self._years -= untried
+                if untried:
+                    break
         return found
 
     def _note(self, years: list[int], cause: str) -> None:
@@ -96,40 +92,39 @@ class BoxScoreFetcher:
             f"that lack one are rated without it. {cause.rstrip('.')}."
         )
 
-    def _season(self, year: int, stored: StoredSeason, loaded: str | None) -> BoxScrape | None:
-        """None if it is final and stored."""
+    def _read(self, year: int, stored: StoredSeason, loaded: str | None, found: BoxScrapes) -> None:
         held, options = self._archive.index(year).box_scores, self._options
-        is_final = held and stored.is_final(
-            min(held.fetched_on, self._today), self.league.last_day(year)
-        )
-        if held and (options.offline or (is_final and not options.refresh)):
-            is_stored = held.pages_hash == loaded
-            return None if is_stored else BoxScrape(year, self._archived(held), held.pages_hash)
+        last_day = self.league.last_day(year)
+        is_final = held and stored.is_final(min(held.fetched_on, self._today), last_day)
+        if not held or not (options.offline or (is_final and not options.refresh)):
+            scrape = self._downloaded(year, held)
+        elif held.pages_hash != loaded:
+            scrape = BoxScrape(year, self._archived(held), held.pages_hash)
+        else:
+            return
+        found.answered.append(year)
+        if scrape.pages_hash != loaded:
+            found.changed.append(scrape)
+
+    def _downloaded(self, year: int, held: Accepted | None) -> BoxScrape:
         content = self._download(path := box_scores_path(self.league, year))
         lines = parse_box_scores(content)
         if year not in {self.league.season_on(day) for day in lines["game_date"].unique()}:
             raise InputError("it has no game of that season")
         carried = lines.clear()
-        with suppress(SourceError):  # a damaged copy is replaced
-            carried = (
-                dropped_lines(self._archived(held), lines)
-                if held and not options.force
-                else carried
-            )
-        page = ArchivedPage(self._archive.put(content), now(), self._today)
+        if held and not self._options.force:
+            with suppress(SourceError):  # a damaged copy is replaced
+                carried = dropped_lines(self._archived(held), lines)
+        pages = {path: ArchivedPage(self._archive.put(content), now(), self._today)}
         checksum = self._archive.put_rows(carried) if len(carried) else None
-        with self._archive.editing_index(year) as index:
-            index.box_scores = accepted = Accepted(
-                "sportsdataverse", {path: page}, carried=checksum
-            )
-        if held:  # each night's file repeats the last, so only the newest is kept
-            self._archive.discard({*held.checksums, held.carried})
-        return BoxScrape(year, pl.concat([lines, carried]), accepted.pages_hash)
+        accepted = Accepted("sportsdataverse", pages, carried=checksum)
+        self._archive.hold_box_scores(year, accepted)
+        return BoxScrape(year, with_carried(lines, carried), accepted.pages_hash)
 
     def _archived(self, held: Accepted) -> pl.DataFrame:
         lines = parse_box_scores(self._archive.get(held.checksums[0]))
         carried = self._archive.get_rows(held.carried) if held.carried else lines.clear()
-        return pl.concat([lines, conform(carried, TYPED_BOX_SCORES)])
+        return with_carried(lines, conform(carried, TYPED_BOX_SCORES))
 
     def _download(self, path: str) -> bytes:
         """Tried twice at most, since the ratings are waiting."""

@@ -8,11 +8,13 @@ import pytest
 
 from courtrank.config.league_files import load_league
 from courtrank.transforms.errors import InputError
+from courtrank.transforms.kinds.box_scores import dropped_lines, with_carried
 from courtrank.transforms.kinds.known import Known
 from courtrank.transforms.kinds.outcome import describe_import
 from courtrank.transforms.kinds.players import find_player
 from courtrank.transforms.kinds.registry import KINDS
 from courtrank.transforms.league import League
+from courtrank.transforms.parsers.files.box_scores import parse_box_scores
 from courtrank.transforms.parsers.files.options import ReadOptions
 from courtrank.transforms.schemas import GAMES, conform
 from testbed.shared import real_games, shared
@@ -210,6 +212,13 @@ def test_one_player_has_one_id_across_providers_in_any_order(nba, espn, ids):
     for files in ((early, late), (late, early)):
         table = imported("box_scores", *files)[0].filter(game_id="g2")
         assert list(table["player_id"]) == [*(f"nba:{n}" for n in range(5)), *ids]
+
+
+def test_a_side_whose_minutes_the_source_has_lost_is_carried():
+    old = parse_box_scores(box(*FIVE).encode())
+    new = old.with_columns(minutes=0.0)
+    assert with_carried(new, dropped_lines(old, new)).equals(old)
+    assert dropped_lines(new, old).is_empty()
 
 
 def test_the_same_lines_show_one_player_under_two_names():

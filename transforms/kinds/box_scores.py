@@ -19,6 +19,7 @@ ROUNDING_MINUTES = 2
 MOST_GUEST_GAMES = 3  # an unknown team with more is a team of the league, misspelt
 
 _SIDE = ["import_number", "season", "game_date", "team", "provider_id"]
+_SOURCE_SIDE = ["provider_id", "team"]
 _minutes, _plus_minus = pl.col("minutes"), pl.col("plus_minus")
 
 
@@ -115,8 +116,14 @@ def ids_of_games(settled: pl.DataFrame) -> pl.DataFrame:
 
 
 def dropped_lines(old: pl.DataFrame, new: pl.DataFrame) -> pl.DataFrame:
-    """Of two copies of a source's file: the lines of the sides that are gone from the new one."""
-    return old.join(new, ["provider_id", "team"], "anti", maintain_order="left")
+    """Of two copies of a source's file: the sides that only the old one has minutes for."""
+    had, has = (lines.filter(_minutes > 0) for lines in (old, new))
+    gone = had.join(has, _SOURCE_SIDE, "anti")
+    return old.join(gone, _SOURCE_SIDE, "semi", maintain_order="left")
+
+
+def with_carried(lines: pl.DataFrame, carried: pl.DataFrame) -> pl.DataFrame:
+    return pl.concat([lines.join(carried, _SOURCE_SIDE, "anti", maintain_order="left"), carried])
 
 
 def missing_box_scores(results: pl.DataFrame, settled: pl.DataFrame) -> list[str]:
