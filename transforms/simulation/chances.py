@@ -4,7 +4,7 @@ A run draws each team's strength. Whatever else the forecast knows of a game, su
 floor or a short rest, is its boost: a factor on the odds of one side.
 """
 
-from functools import cache
+from functools import cache, cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -104,9 +104,18 @@ class Chances:
         game = np.flatnonzero(is_theirs & season.is_coming(day))[:1]
         if not game.size:
             return None
-        edge = edges(self._known, self._fit, Pairings.listed(season, self.row, game))
+        edge = self._series_edges[game]
         log_odds = self.slope * np.where(home[game] == first, edge, -edge)
         return _boost(log_odds - self.playoff_mean[first] + self.playoff_mean[second])
+
+    @cached_property
+    def _series_edges(self) -> Floats:
+        """By game of the season, for those to come in any series: all cost little more than one."""
+        season = self._field.season
+        games = np.flatnonzero((self._field.series_stage != REGULAR) & season.is_coming(self._day))
+        found = np.full(len(season.day), np.nan)
+        found[games] = edges(self._known, self._fit, Pairings.listed(season, self.row, games))
+        return found
 
 
 def _boost(log_odds: Floats) -> Singles:

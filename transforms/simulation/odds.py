@@ -119,12 +119,15 @@ def simulate(
     threads: int = 1,
 ) -> Odds:
     """`assume` maps a coming game's index in the season's arrays to whether the home side wins."""
+    return odds_from(_simulator(season, league, fit, day, seed, assume), runs, threads)
+
+
+def odds_from(simulator: "Simulator", runs: int, threads: int = 1) -> Odds:
     from courtrank.transforms.simulation.projection import likeliest_postseason
     from courtrank.transforms.simulation.tally import tally_runs
 
-    simulator = _simulator(season, league, fit, day, seed, assume)
     (tally, batch), start = tally_runs(simulator, runs, threads), simulator.start
-    field, possible = start.field, start.possible
+    field, season, possible = start.field, start.field.season, start.possible
 
     def by_team(values: NDArray[Any]) -> NDArray[Any]:
         spread = np.zeros((len(season.teams), *values.shape[1:]), values.dtype)
@@ -136,7 +139,7 @@ def simulate(
         np.add.at(seeds, field.seed - 1, places)
         return by_team(seeds.T)
 
-    uncounted = field.wins_over_outsiders(day)
+    uncounted = field.wins_over_outsiders(start.day)
     wins, reached = np.arange(tally.wins.shape[1]), tally.wins.cumsum(axis=1)
     low, high = ((100 * reached >= percent * runs).argmax(axis=1) for percent in (5, 95))
     return Odds(

@@ -7,6 +7,7 @@ chance σ(x_home − x_away + b), where b is the rest of the game's forecast: se
 
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from copy import copy
 from typing import NamedTuple, TypeVar
 
 import numpy as np
@@ -54,9 +55,7 @@ class Simulator:
         days, chances = field.season.days, Chances(field, fit, start.day)
         row, slope, self.chances = chances.row, chances.slope, chances
         self.mean = chances.mean.astype(np.float32)
-        self.boosts = np.select(
-            [start.assumed > 0, start.assumed < 0], [np.inf, 0.0], chances.regular_boosts(fixtures)
-        ).astype(np.float32)
+        self.boosts = chances.regular_boosts(fixtures)
 
         self.period, step_days = _periods(start)
         steps = slope**2 * fit.drift_variance * np.diff(step_days, prepend=days[row])
@@ -75,6 +74,12 @@ class Simulator:
         total = beat.sum(axis=0) + beat.sum(axis=1) + WIN * unplayed.sum(axis=1, keepdims=True)
         self.total = total.astype(np.int16)
 
+    def starting_from(self, start: StartingPoint) -> "Simulator":
+        """For the same day with other assumptions. It saves asking the fit again."""
+        other = copy(self)
+        other.start = start
+        return other
+
     def batch(self, number: int, size: int, watch: Sequence[int] = ()) -> Batch:
         start, fixtures = self.start, self.start.fixtures
         numbers = RandomNumbers(self.seed, number, size)
@@ -85,12 +90,14 @@ class Simulator:
         )
         draw_rate = self.chances.draw_rate if fixtures.game.size else 0
         drawn = self.table.draws.repeat(size if draw_rate else 1, axis=1)
+        forced = np.where(start.assumed > 0, np.inf, 0)
+        boosts = np.where(start.assumed == 0, self.boosts, forced).astype(np.float32)
         watched: dict[int, Ints] = {}
         for first in range(0, len(fixtures.game), GAMES_AT_ONCE):
             some = slice(first, first + GAMES_AT_ONCE)
             home, away = fixtures.home[some], fixtures.away[some]
             draws = numbers.uniform(len(home))
-            games = home, away, self.period[some], self.boosts[some], power, draws, beat
+            games = home, away, self.period[some], boosts[some], power, draws, beat
             if draw_rate:
                 _play_games_with_draws(*games, drawn, draw_rate)
             else:

@@ -1,6 +1,8 @@
 """What each team stands to win or lose in a coming game."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,7 +13,7 @@ from courtrank.transforms.errors import InputError
 from courtrank.transforms.league import League
 from courtrank.transforms.models.interface import Fit
 from courtrank.transforms.season import PLAY_IN, REGULAR, Season
-from courtrank.transforms.simulation.odds import Odds, simulate
+from courtrank.transforms.simulation.odds import Odds, odds_from
 from courtrank.transforms.simulation.simulator import Simulator
 from courtrank.transforms.simulation.starting_point import StartingPoint, starting_point_on
 from courtrank.transforms.simulation.tally import tally_stakes
@@ -64,29 +66,26 @@ def game_stakes(
     `home_if_win` and its like are chances of making the playoffs. The other columns describe each
     side's stake, and are null for a game outside the standings and the bracket.
     """
-
-    def odds(assume: dict[int, bool]) -> Odds:
-        return simulate(season, league, fit, day, runs=runs, seed=seed, assume=assume)
-
     start = starting_point_on(season, league, day, {})
+    simulator = Simulator(start, fit, seed)
+
+    def ends(game: int) -> list[StartingPoint]:
+        return [starting_point_on(season, league, day, {game: wins}) for wins in (True, False)]
+
     fixture = {game: index for index, game in enumerate(start.fixtures.game.tolist())}
     regular = [game for game in games if game in fixture]
-    tallies = tally_stakes(Simulator(start, fit, seed), [fixture[game] for game in regular], runs)
+    tallies = tally_stakes(simulator, [fixture[game] for game in regular], runs)
     found: dict[int, list[_Stakes]] = {}
     for game, tally in zip(regular, tallies, strict=True):
-        ends = [starting_point_on(season, league, day, {game: wins}) for wins in (True, False)]
-        home, away = (side[game] for side in start.field.sides)
-        found[game] = [_in_season(home, tally[0], ends), _in_season(away, tally[1], ends[::-1])]
-    if others := [game for game in games if game not in fixture]:
-        before = odds({})
-        for game in (game for game in others if _is_in_bracket(start, game)):
-            try:
-                results = [odds({game: wins}) for wins in (True, False)]
-            except InputError:  # it is not yet known which match this is
-                continue
-            found[game] = list(_in_postseason(start, game, before, results))
+        (home, away), after = (side[game] for side in start.field.sides), ends(game)
+        found[game] = [_in_season(home, tally[0], after), _in_season(away, tally[1], after[::-1])]
+    before = cache(lambda: odds_from(simulator, runs))
+    for game in (game for game in games if _is_in_bracket(start, game)):
+        with suppress(InputError):  # it may not yet be known which match this is
+            results = [odds_from(simulator.starting_from(end), runs) for end in ends(game)]
+            found[game] = list(_in_postseason(start, game, before(), results))
     rows = [
-        _row(found[game]) if game in found else _unmoved(season, game, before) for game in games
+        _row(found[game]) if game in found else _unmoved(season, game, before()) for game in games
     ]
     return pl.DataFrame(rows, STAKES)
 
