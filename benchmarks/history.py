@@ -29,9 +29,10 @@ def forecasts(league_key: str, step: int, runs: int) -> pl.DataFrame:
     for year, season in seasons.items():
         fit = model.fit(Inputs.of(seasons, year), model.settings(league))
         happened, last_regular = rounds_reached(season), season.day[season.stage == REGULAR][-1]
+        last = simulate(season, league, fit, season.days[-1], runs=runs, seed=0)
         for day in season.days[year % step :: step].tolist():
             odds = simulate(season, league, fit, day, runs=runs, seed=day)
-            _check(odds, happened, f"{league_key} on {day_date(day)}")
+            _check(odds, last, happened, f"{league_key} on {day_date(day)}")
             for goal, column in (("playoffs", 0), ("title", -1)):
                 is_open = odds.can_reach[:, column] & odds.can_miss[:, column]
                 rows = {"chance": odds.round_odds[:, column], "happened": happened[:, column]}
@@ -41,8 +42,12 @@ def forecasts(league_key: str, step: int, runs: int) -> pl.DataFrame:
     return pl.concat(frames)
 
 
-def _check(odds: Odds, happened: np.ndarray, when: str) -> None:
-    if not (odds.can_reach[happened].all() and odds.can_miss[~happened].all()):
+def _check(odds: Odds, last: Odds, happened: np.ndarray, when: str) -> None:
+    """Rounds are compared with the games, and all else with the last day's odds."""
+    flags = ["can_take_seed", "can_win_division", "can_lose_division"]
+    flags += ["can_play_in", "can_skip_play_in", "can_avoid_play_in"] * odds.has_play_in
+    is_kept = all(getattr(odds, name)[getattr(last, name)].all() for name in flags)
+    if not (is_kept and odds.can_reach[happened].all() and odds.can_miss[~happened].all()):
         raise ValueError(f"{when}: something was called settled, and turned out otherwise")
     if not np.allclose(odds.round_odds.sum(axis=0), happened.sum(axis=0)):
         raise ValueError(f"{when}: a round does not add up to its places")
