@@ -48,7 +48,8 @@ class Chances:
         self.draw_rate = float(draw_rate)  # between equal teams, in the regular season
         self.playoff_mean = self.mean * (fit.playoffs.stretch if fit.playoffs else 1)
         playoff_home = fit.playoffs.home[self.row] if fit.playoffs else 0
-        self._host = self.slope * (np.nan_to_num(fit.home_advantage[self.row]) + playoff_home)
+        host = self.slope * (np.nan_to_num(fit.home_advantage[self.row]) + playoff_home)
+        self._court = _boost(np.array([-host, host]))  # without home court, and with it
         playoff_days = season.day[season.stage == PLAYOFF]
         regular_end = season.day[season.stage == REGULAR].max(initial=day)
         is_listed = playoff_days.size and day == regular_end
@@ -72,7 +73,7 @@ class Chances:
 
     def series_boosts(self, games: SeriesGames) -> list[Singles]:
         """By game, then run, for the first side. Games with the same boost share one array."""
-        at_home = _boost(np.array([-self._host, self._host])).take(games.has_court.view(np.uint8))
+        at_home = self._court.take(games.has_court.view(np.uint8))
         if games.has_floor is not None:
             at_home = np.where(games.has_floor, at_home, np.float32(1))
         by_venue = {"H": at_home, "A": np.reciprocal(at_home), "N": np.ones(1, np.float32)}

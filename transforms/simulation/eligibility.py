@@ -55,6 +55,12 @@ def why_no_odds(season: Season, league: League, day: int) -> str | None:
     field = field_on(season, league, day)
     if field is None:
         return _no_field(season, league)
+    return why_unready(field, league, day) or _broken_bracket(field, day)
+
+
+def why_unready(field: Field, league: League, day: int) -> str | None:
+    """All of `why_no_odds` but the search for a seeding that fits the real series."""
+    season = field.season
     if isinstance(field, Tournament):
         return why_unplayable(field, league, day)
     if day < season.days[0]:
@@ -63,7 +69,6 @@ def why_no_odds(season: Season, league: League, day: int) -> str | None:
         _changed_teams(field, league, day)
         or _unfit_teams(field, league)
         or _unfit_schedule(field, league, day)
-        or _broken_bracket(field, day)
     )
 
 
@@ -190,7 +195,7 @@ def _unfit_schedule(field: Field, league: League, day: int) -> str | None:
 
 
 def _broken_bracket(field: Field, day: int) -> str | None:
-    if not gather_games(field, day, {}):
+    if isinstance(field, Tournament) or not gather_games(field, day, {}):
         return None
     table = field.table(np.array([day]))
     if pin_seeds(field, table, day, by_record(field, table)) is not None:

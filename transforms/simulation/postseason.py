@@ -97,8 +97,8 @@ class Postseason:
         keeps_seed = stays if match.round else np.ones(1, np.bool_)
         for slot, (one, other) in zip(match.results, ((a, b), (b, a)), strict=True):
             if slot in self.start.field.graph.used_slots:
-                team[slot] = np.where(stays, team[one], team[other])
-                seed[slot] = np.where(keeps_seed, seed[one], seed[other])
+                team[slot] = _either(stays, team[one], team[other])
+                seed[slot] = _either(keeps_seed, seed[one], seed[other])
 
     def _reseed(self, step: Reseeding, wins: list[Floats]) -> None:
         teams, seeds = ([by_slot[s] for s in step.sides] for by_slot in (self.team, self.seed))
@@ -198,3 +198,8 @@ class Postseason:
         """Each run's value for its own team."""
         runs = values.shape[1]
         return values.take(teams * runs + self.runs if runs > 1 else teams)
+
+
+def _either(is_first: Bools, first: Ints, second: Ints) -> Ints:
+    """`np.where`, without the branch that is slow on a random condition."""
+    return second + is_first * (first - second)

@@ -22,7 +22,7 @@ class RandomNumbers:
 
     def uniform(self, rows: int) -> Draws:
         size = rows * self._half
-        bits = self._random.integers(2**64, size=-(-size // 4), dtype=np.uint64)
+        bits = self._random.bit_generator.random_raw(-(-size // 4))
         draws = np.empty((rows, self.runs), np.uint16)
         draws[:, : self._half] = bits.view(np.uint16)[:size].reshape(rows, self._half)
         np.invert(draws[:, : self.runs - self._half], out=draws[:, self._half :])

@@ -37,7 +37,8 @@ def pin_seeds(field: Field, table: LeagueTable, day: int, order: Ints) -> Pins |
 
     None if no seeding gives those series.
     """
-    tries = islice(_Search(field, table, day, order).run({}), MOST_TRIES)
+    search = _Search(field, table, day, order)
+    tries = islice(search.run(search.as_seeded()), MOST_TRIES)
     return next((pins for pins in tries if pins is not None), None)
 
 
@@ -69,6 +70,15 @@ class _Search:
         self.replays: dict[bytes, Replay] = {}
         # After a reseeding, who meets whom also depends on teams that are not yet pinned.
         self.is_fixed = not any(isinstance(step, Reseeding) for step in field.graph.steps)
+
+    def as_seeded(self) -> Pins:
+        """Every team that has played in its own place, if that fits. Then nothing is to search."""
+        replay = self._replay({})
+        for match in replay.series:
+            pair = replay.teams(match.sides) or []
+            if self.field.graph.places > min(match.sides) and self._has_wrong_host(match, pair):
+                return {}
+        return {} if replay.strays else {t: self.place[t] for _, teams in self.keys for t in teams}
 
     def run(self, pins: Pins) -> Iterator[Pins | None]:
         """One answer for each try: the pins if they are complete and fit."""
@@ -105,7 +115,7 @@ class _Search:
                         choices.append([])
                 for new in map(dict, product(*choices)):
                     if len(set(new.values())) == len(new):
-                        yield self._cost(new, self._has_wrong_host(match, key, pair)), new
+                        yield self._cost(new, self._has_wrong_host(match, pair)), new
 
     def _places_behind(self, slot: int) -> set[int]:
         """The places from which a team can come to a slot without playing."""
@@ -117,7 +127,8 @@ class _Search:
         is_sure = step.within_games is None
         return set() if is_sure else self._places_behind(step.sides[step.results.index(slot)])
 
-    def _has_wrong_host(self, match: Match, key: SeriesKey, pair: list[int]) -> bool:
+    def _has_wrong_host(self, match: Match, pair: list[int]) -> bool:
+        key = stage_of(match), Teams(pair)
         guest = pair[match.pattern[0] == "H"]
         return self.field.rules.home_court == "seed" and self.games[key][0].host == guest
 

@@ -9,7 +9,7 @@ from courtrank.transforms.arrays import Bools, Ints, day_date
 from courtrank.transforms.errors import InputError
 from courtrank.transforms.league import League
 from courtrank.transforms.season import REGULAR, Season
-from courtrank.transforms.simulation.eligibility import field_on, why_no_odds
+from courtrank.transforms.simulation.eligibility import field_on, why_no_odds, why_unready
 from courtrank.transforms.simulation.field import WIN, Field, LeagueTable
 from courtrank.transforms.simulation.real_seeding import Pins, by_record, pin_seeds, with_pins
 from courtrank.transforms.simulation.replay import Replay, gather_games
@@ -45,9 +45,9 @@ class StartingPoint:
 def starting_point_on(
     season: Season, league: League, day: int, assume: Mapping[int, bool]
 ) -> StartingPoint:
-    field, reason = field_on(season, league, day), why_no_odds(season, league, day)
-    if field is None or reason:
-        raise InputError(reason)
+    field = field_on(season, league, day)
+    if field is None or why_unready(field, league, day):
+        raise InputError(why_no_odds(season, league, day))
     table, real = field.table(np.array([day])), gather_games(field, day, {})
     calendar, is_seeded = league.calendar(season.year), isinstance(field, Tournament)
     fixtures = NO_FIXTURES if is_seeded else remaining_games(field, calendar, day, bool(real))
@@ -55,9 +55,9 @@ def starting_point_on(
     assumed = np.zeros_like(fixtures.game)
     for game, home_wins in assume.items():
         assumed[fixtures.game == game] = 1 if home_wins else -1
-    pins: Pins = dict(enumerate(range(len(field)))) if is_seeded else {}
-    if real and not is_seeded:
-        pins = _pins(field, table, day)
+    pins = dict(enumerate(range(len(field)))) if is_seeded else _pins(field, table, day, bool(real))
+    if pins is None:
+        raise InputError(why_no_odds(season, league, day))
     holders, can_win, can_lose = _possible_seeds(field, table, fixtures, assumed, pins)
     may_hold = [frozenset(np.flatnonzero(row).tolist()) for row in holders]
     games = gather_games(field, day, assume) if assume else real
@@ -73,10 +73,12 @@ def starting_point_on(
     )
 
 
-def _pins(field: Field, table: LeagueTable, day: int) -> Pins:
+def _pins(field: Field, table: LeagueTable, day: int, has_begun: bool) -> Pins | None:
+    if not has_begun:
+        return {}
     guesses = seed_teams(field, table).order[:, 0], by_record(field, table)
     found = (pin_seeds(field, table, day, guess) for guess in guesses)
-    return next(pins for pins in found if pins is not None)
+    return next((pins for pins in found if pins is not None), None)
 
 
 def _check_assumptions(

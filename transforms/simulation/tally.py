@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from functools import reduce
+from functools import cache, reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -44,29 +44,34 @@ def _tally(simulator: Simulator, batch: Batch) -> Tally:
     finish, (teams, runs) = simulator.finish(batch), batch.lots.shape
     postseason, graph = simulator.postseason(batch, finish), simulator.start.field.graph
     played = postseason.play(batch.postseason_draws)
-    rounds = np.zeros((len(graph.entrants), teams), np.int64)
-    for counts, slots in zip(rounds, graph.entrants, strict=True):
-        for slot in slots:
-            _count(postseason.team[slot], runs, counts)
-    play_in, avoided = np.zeros((2, teams + 1), np.int64)  # the last entry counts nobody
+
+    @cache
+    def holders(slot: int) -> Ints:
+        return _count(postseason.team[slot], runs, teams)
+
+    def holders_where(slot: int, counts: Bools) -> Ints:
+        if counts.all() or not counts.any():
+            return holders(slot) * int(counts[0])
+        return _count(np.where(counts, postseason.team[slot], teams), runs, teams + 1)[:teams]
+
+    play_in = np.zeros(teams, np.int64)
     has_played = defaultdict[int, Bools](lambda: np.zeros(1, np.bool_))  # the play-in, by slot
     for each in (each for each in played if not each.match.round):
         for before, after in zip(each.match.sides, each.match.results, strict=True):
-            is_new = each.is_held & ~has_played[before]
-            _count(np.where(is_new, postseason.team[before], teams), runs, play_in)
+            play_in += holders_where(before, each.is_held & ~has_played[before])
             has_played[after] = each.is_held | has_played[before]
-    for slot in graph.entrants[0]:
-        _count(np.where(has_played[slot], teams, postseason.team[slot]), runs, avoided)
-    wins = np.zeros((teams, int(simulator.total.max()) // WIN + 1), np.int64)
-    places = np.zeros((teams, teams), np.int64)
-    for row in range(teams):
-        _count((finish.wins[row] - batch.drawn[row]) // WIN, runs, wins[row])
-        _count(finish.order[row], runs, places[row])
-    division = _true_runs(finish.is_winner, runs)
-    advances = _true_runs((each.first_advances for each in played), runs)
-    halves, share = (runs * values.mean(axis=1) for values in (finish.wins, finish.table.share))
+    most = int(simulator.total.max()) // WIN + 1
+    wins = (finish.wins - batch.drawn.astype(np.int16)) // WIN
     return Tally(
-        wins, halves, share, places, division, play_in[:teams], avoided[:teams], rounds, advances
+        wins=np.array([_count(row.astype(np.int64), runs, most) for row in wins]),
+        halves=runs * finish.wins.mean(axis=1),
+        share=runs * finish.table.share.mean(axis=1),
+        places=np.array([holders(place) for place in range(teams)]),
+        division=_true_runs(finish.is_winner, runs),
+        play_in=play_in,
+        avoided_play_in=np.sum([holders_where(s, ~has_played[s]) for s in graph.entrants[0]], 0),
+        rounds=np.array([sum(map(holders, slots)) for slots in graph.entrants]),
+        advances=_true_runs((each.first_advances for each in played), runs),
     )
 
 
@@ -74,9 +79,9 @@ def _true_runs(rows: Iterable[Bools], runs: int) -> Ints:
     return np.array([np.count_nonzero(row) * (runs // len(row)) for row in rows])
 
 
-def _count(values: Ints, runs: int, counts: Ints) -> None:
-    """Add to a histogram. A lone value stands for every run."""
-    counts += runs // len(values) * np.bincount(values, minlength=len(counts))
+def _count(values: Ints, runs: int, size: int) -> Ints:
+    """A histogram. A lone value stands for every run."""
+    return runs // len(values) * np.bincount(values, minlength=size)
 
 
 def tally_stakes(simulator: Simulator, fixtures: Sequence[int], runs: int) -> Floats:

@@ -21,6 +21,8 @@ _LOT_MEAN, _LOT_SPREAD = 32767.5, 65536 / 12**0.5
 # Nothing here allocates, and counting references to the arrays would make a whole simulation a
 # quarter slower. The option is private to numba, which is why pyproject.toml bounds its version.
 _kernel = compiled(_nrt=False)
+# Passing the tuples of arrays costs more than the work of a short function.
+_inlined = compiled(_nrt=False, forceinline=True)
 
 
 class Seeding(NamedTuple):
@@ -126,7 +128,7 @@ def _break_ties(
         is_higher[season] = work.order[0] == pairs[0, season]
 
 
-@_kernel
+@_inlined
 def _settle_divisions(table: LeagueTable, plan: _Plan, work: _Work, season: int) -> None:
     """Begin a season: find each division's winner, and the teams with a protected seed."""
     for team in range(len(work.order)):
@@ -145,7 +147,7 @@ def _settle_divisions(table: LeagueTable, plan: _Plan, work: _Work, season: int)
                 work.is_protected[work.order[place]] = True
 
 
-@_kernel
+@_inlined
 def _gather_leaders(work: _Work, start: int, stop: int) -> int:
     """Put the teams with a division's best record in its first places, and count them."""
     best = work.share[start]
@@ -158,7 +160,7 @@ def _gather_leaders(work: _Work, start: int, stop: int) -> int:
     return leaders
 
 
-@_kernel
+@_inlined
 def _line_up(work: _Work, start: int, stop: int) -> int:
     """List some teams with the protected ones first, and give the place after those."""
     first_other = start
@@ -196,7 +198,7 @@ def _rank(table: LeagueTable, plan: _Plan, work: _Work, season: int, start: int,
                 break
 
 
-@_kernel
+@_inlined
 def _split(work: _Work, start: int, stop: int) -> bool:
     """Sort places by falling key and mark those left level. Say whether any came apart."""
     order, key = work.order, work.key
@@ -257,7 +259,7 @@ def _score_settled_tie(plan: _Plan, work: _Work, start: int, stop: int) -> None:
             work.key[place] = 0
 
 
-@_kernel
+@_inlined
 def _list_rivals(
     table: LeagueTable, plan: _Plan, work: _Work, season: int, start: int, stop: int, step: int
 ) -> int:
@@ -294,7 +296,7 @@ def _list_rivals(
     return rivals
 
 
-@_kernel
+@_inlined
 def _is_contender(plan: _Plan, work: _Work, team: int) -> bool:
     """In a playoff place by record alone, ties included."""
     ahead, conference = 0, plan.conference[team]
