@@ -12,6 +12,7 @@ from openpyxl import Workbook
 import courtrank
 from benchmarks.harness import race
 from benchmarks.shell import COURTRANK, command
+from courtrank.roles import ROLES
 from courtrank.transforms.models.registry import MODELS
 from testbed.shared import HAS_REAL_DATA, games_file
 
@@ -117,7 +118,7 @@ def column(key: str, games: pl.DataFrame, folder: Path) -> dict[str, str]:
         "Python `ratings()`": lambda: warehouse.ratings(day),
     }
     last_season = warehouse.games(warehouse.ratings()["season"][0])
-    for model in MODELS:
+    for model in (name for name in MODELS if name != ROLES.players):
         calls[f"Python `fit`, a season, `{model}`"] = lambda model=model: courtrank.fit(
             last_season, model, league=key, every_date=True
         )

@@ -31,6 +31,9 @@ def test_nightly_gives_a_live_wnba_season_its_odds(courtrank, published):
     odds = courtrank.json("odds", "--league", "wnba")
     assert (len(odds), odds[0]["as_of"]) == (15, "2026-08-20")
     assert sum(row["expected_wins"] for row in odds) == pytest.approx(15 * 44 / 2)
+    players = courtrank.json("players", "--league", "wnba")
+    assert (odds[0]["model"], players[0]["name"]) == ("roster", "A'ja Wilson")
+    assert sum(row["minutes"] for row in players) == pytest.approx(15 * 200, abs=0.1)
     courtrank("status", "--today", "2026-08-21")
 
 
