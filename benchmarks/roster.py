@@ -3,12 +3,16 @@
 python -m benchmarks.roster
 """
 
+import os
+import subprocess
+import tempfile
 import time
 from collections.abc import Iterable
 
 import numpy as np
 import polars as pl
 
+from benchmarks.shell import COURTRANK, environment
 from benchmarks.simulation import brier_scores
 from courtrank.reading.history import History
 from courtrank.transforms.models import roster
@@ -20,7 +24,7 @@ from courtrank.transforms.models.registry import run
 from courtrank.transforms.season import Season
 from testbed.forecasts import beside_the_market, held_out, laid_out
 from testbed.players import history_of, real_box_scores, real_history
-from testbed.shared import HAS_REAL_DATA, SHARED, real_games, shared_csv
+from testbed.shared import HAS_REAL_DATA, SHARED, games_file, real_games, shared, shared_csv
 
 NBA_YEARS, WNBA_YEARS = range(2016, 2024), range(2019, 2025)
 REPORTED_MINUTES = 20  # an injury report is taken to name those who usually get this many
@@ -67,6 +71,26 @@ def beside_raptor(ours: pl.DataFrame) -> pl.DataFrame:
     )
 
 
+def import_costs() -> pl.DataFrame:
+    """Every NBA game, and then the box scores, each in a process of its own."""
+    files = {
+        "games": [games_file("nba")],
+        "box scores": ["--box-scores", shared("data/nba_player_box.parquet")],
+    }
+    rows = []
+    with tempfile.TemporaryDirectory() as home:
+        for name, words in files.items():
+            arguments = [COURTRANK, "import", *words, "--no-odds", "--home", home]
+            start = time.perf_counter()
+            process = subprocess.Popen(arguments, env=environment(), stderr=subprocess.DEVNULL)
+            _, status, usage = os.wait4(process.pid, 0)
+            if status:
+                raise RuntimeError(f"Importing the {name} failed.")
+            seconds = time.perf_counter() - start, usage.ru_utime + usage.ru_stime
+            rows.append((name, *seconds, usage.ru_maxrss * 1024 / 1e9))
+    return pl.DataFrame(rows, ["import", "seconds", "cpu_seconds", "peak_gb"], orient="row")
+
+
 def main() -> None:
     if not HAS_REAL_DATA:
         raise SystemExit(f"This needs the real box scores in {SHARED}.")
@@ -87,6 +111,7 @@ def main() -> None:
     by_season = evaluate(nba, by_season=True).sort("season", "model")
     tables["NBA log loss by season"] = by_season.pivot("model", index="season", values="log_loss")
     tables["Brier scores of daily odds"] = brier_scores(lambda year: fitted(history, year))
+    tables["Importing, with no odds"] = import_costs()
     with pl.Config(float_precision=4, tbl_cols=-1, tbl_width_chars=140, tbl_formatting="MARKDOWN"):
         pl.Config.set_tbl_hide_column_data_types().set_tbl_hide_dataframe_shape()
         for title, table in tables.items():

@@ -2,7 +2,7 @@
 
 python -m benchmarks.tune_roster
 
-It uses the NBA through 2015 and the WNBA through 2018, together, and takes about three minutes.
+It uses the NBA through 2015 and the WNBA through 2018, together, and takes about a minute.
 """
 
 from collections.abc import Callable, Iterator, Mapping

@@ -26,19 +26,15 @@ class History(Struct, frozen=True, weakref=True):
     absences: list[Absence]
 
     @classmethod
-    def read(cls, reader: Reader, league: League) -> "History":
-        standings, brackets, *facts = (
+    def read(cls, reader: Reader, league: League, year: int | None = None) -> "History":
+        """With a year, only the box scores that its `inputs` need are read."""
+        standings, brackets, games, moves, absences = (
             reader.frame(f"state.{name}", league=league.key)
-            for name in (
-                "source_standings",
-                "brackets",
-                "games",
-                "roster_moves",
-                "box_scores",
-                "absences",
-            )
+            for name in ("source_standings", "brackets", "games", "roster_moves", "absences")
         )
-        return cls.of(with_brackets(with_source_teams(league, standings), brackets), *facts)
+        lines = reader.frame("state.box_scores", league=league.key, year=year, back=SEASONS_BACK)
+        league = with_brackets(with_source_teams(league, standings), brackets)
+        return cls.of(league, games, moves, lines, absences)
 
     @classmethod
     def of(

@@ -84,6 +84,7 @@ class Lookup:
         self, reader: Reader, settings: Settings, league: str, known_at: datetime | None = None
     ) -> None:
         self.reader, self.settings, self.league, self.known_at = reader, settings, league, known_at
+        self._histories: dict[int, History] = {}
 
     def rows(self, name: str, **parameters: object) -> Rows:
         return self.reader.rows(f"read.{name}", league=self.league, **parameters)
@@ -157,18 +158,23 @@ class Lookup:
         """For what needs no model, and so should not wait for them to be imported."""
         return load_league(self.league, self.settings.home, check_models=False)
 
-    @cached_property
-    def history(self) -> "History":
+    def history(self, season: int) -> "History":
+        """All that is needed to fit one season."""
         from courtrank.reading.history import History
 
-        return History.read(self.reader, load_league(self.league, self.settings.home))
+        if season not in self._histories:
+            league = load_league(self.league, self.settings.home)
+            self._histories[season] = History.read(self.reader, league, season)
+        return self._histories[season]
 
     def why_no_odds(self, snapshot: Snapshot) -> str | None:
         from courtrank.transforms.arrays import day_number
         from courtrank.transforms.simulation.eligibility import why_no_odds
 
-        season = self.history.seasons[snapshot.season]
-        return why_no_odds(season, self.history.league, day_number(snapshot.as_of))
+        history = self.history(snapshot.season)
+        return why_no_odds(
+            history.seasons[snapshot.season], history.league, day_number(snapshot.as_of)
+        )
 
     def require_odds(self, snapshot: Snapshot) -> None:
         if reason := self.why_no_odds(snapshot):

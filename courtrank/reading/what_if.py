@@ -47,7 +47,7 @@ class Scenario:
             raise InputError(
                 "--known-at reads what was stored, so it allows no what-if or samples."
             )
-        history = lookup.history
+        history = lookup.history(snapshot.season)
         self._lookup, self._snapshot, self._supposed = lookup, snapshot, supposed or Suppositions()
         self._inputs = history.inputs(snapshot.season)
         self.league, self.season = history.league, self._inputs.season

@@ -43,22 +43,21 @@ class Parameters(Struct, frozen=True, forbid_unknown_fields=True):
 def fit(inputs: Inputs, settings: Parameters) -> Fit:
     season = inputs.season
     seasons = follow_seasons(inputs.box_scores_of(SEASONS_BACK), settings.values, settings.chances)
-    explained = [_explained(followed, settings) for followed in seasons]
+    *before, now = (_explained(followed, settings) for followed in seasons)
     _, ids, days, lineups, trust = seasons[-1]
     rosters = Rosters(
         *(season, ids, days, reported_out(season, ids, days, inputs.absences), trust),
         game_length=_game_length([followed.box_scores for followed in seasons]),
         returning=Returning._make(named(settings.chances, Returning)),
     )
-    now = explained[-1] = explained[-1]._replace(
-        reported=trust * (rosters.tomorrow - lineups.expected)
-    )
-    fitted = dynamic.fit(inputs, settings.dynamic, explained)
+    now = now._replace(reported=trust * (rosters.tomorrow - lineups.expected))
+    fitted = dynamic.fit(inputs, settings.dynamic, [*before, now])
     lineup = centred(now.strength - now.strength[0] + now.reported, season.is_known)
     return replace(fitted, lift=rosters.lift, rosters=rosters, lineup=lineup)
 
 
 def _explained(followed: Followed, settings: Parameters) -> Explained:
+    """Each line-up counts as far as its team's box scores can be trusted."""
     box_scores, _, _, (expected, revalued, played), trust = followed
     level = (trust * expected).sum(axis=1) / trust.sum(axis=1).clip(1e-9)
     of_players = trust * (expected - level[:, None])
@@ -105,7 +104,8 @@ def memory(inputs: Inputs, settings: Parameters) -> bytes:
 
 def players_digests(inputs: Inputs) -> list[bytes]:
     *earlier, now = inputs.box_scores_of(SEASONS_BACK)
-    past = digest(*(season.digests[-1] for season in earlier))
+    carried_to = (each.season.roster_digest for each in earlier[1:])
+    past = digest(*(each.digests[-1] for each in earlier), *carried_to)
     absences = daily_digests(inputs.season, inputs.absences)
     return [digest(past, *day) for day in zip(now.digests, absences, strict=True)]
 

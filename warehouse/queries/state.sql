@@ -25,7 +25,8 @@ SELECT * EXCLUDE (league) FROM roster_moves WHERE league = $league;
 SELECT * EXCLUDE (league) FROM brackets WHERE league = $league;
 
 -- name: box_scores
-SELECT * EXCLUDE (league, season, game_date) FROM player_games WHERE league = $league;
+SELECT * EXCLUDE (league, season, game_date) FROM player_games
+WHERE league = $league AND coalesce(season BETWEEN $year::INT - $back AND $year::INT, true);
 
 -- name: absences
 SELECT * EXCLUDE (league, season) FROM absences WHERE league = $league;
