@@ -14,12 +14,14 @@ CREATE TABLE store.series_odds (
     is_over BOOLEAN NOT NULL, best_of INTEGER NOT NULL, position INTEGER NOT NULL
 );
 
--- Older odds knew this only of the playoffs, the finals and the title.
+-- Older odds knew this only of the playoffs, the finals and the title. The last two each settle
+-- all the rounds before them.
 ALTER TABLE store.round_odds ADD is_settled BOOLEAN;
 UPDATE store.round_odds r
-SET is_settled = CASE r.round
-    WHEN title THEN is_title_settled WHEN title - 1 THEN is_finals_settled
-    WHEN 1 THEN is_playoffs_settled END
+SET is_settled = CASE
+    WHEN is_title_settled OR r.round = title THEN is_title_settled
+    WHEN is_finals_settled OR r.round = title - 1 THEN is_finals_settled
+    WHEN r.round = 1 THEN is_playoffs_settled END
 FROM store.odds o
 JOIN (SELECT odds_id, max(round) AS title FROM store.round_odds GROUP BY odds_id) USING (odds_id)
 WHERE o.odds_id = r.odds_id AND o.team = r.team;
