@@ -130,7 +130,7 @@ class League(Struct, frozen=True, forbid_unknown_fields=True):
         return self.calendar(season).last_day or turn - timedelta(days=1)
 
     def series_patterns(self, season: int) -> list[str]:
-        """By playoff round: each game's venue, H or A, for the side with home court."""
+        """By playoff round: each game's venue, H, A or N, for the side with home court."""
         rules = rules_on(self.formats, season, self.last_day(season))
         return [max(each.patterns, key=len) for each in rules.rounds] if rules else []
 
@@ -140,8 +140,9 @@ class League(Struct, frozen=True, forbid_unknown_fields=True):
         if rules is None or not rules.rounds:
             return None
         names = {getattr(team, rules.seed_by, "") or "" for team in self.teams_in(season).values()}
+        seeds = range(1, 101)  # enough for any league that is seeded
         try:
-            return lay_out(rules, [Group(name, range(1, 129)) for name in sorted(names) or [""]])
+            return lay_out(rules, [Group(name, seeds) for name in sorted(names) or [""]])
         except UnfitRules:
             return None
 

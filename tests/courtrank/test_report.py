@@ -202,6 +202,17 @@ def test_each_series_is_level_with_those_that_feed_it():
     assert [row and row["winner"] for row in with_byes[0]] == [None, "D", None, "C"]
 
 
+def test_an_imported_bracket_gives_odds_and_a_page_until_it_is_forgotten(courtrank):
+    load(courtrank, round_robin() + "2024-02-01,playoff,Cats,Ants,90,80\n")
+    courtrank("import", "--bracket", courtrank.file("cup.csv", "seed,team\n1,Dogs\n2,Cats\n3,Ants"))
+    page = Page(courtrank)
+    assert page.texts(".bracket .over") == ["2 Cats 1 ✓ 3 Ants 0"]
+    assert page.texts(".rounds tbody tr")[0].startswith("1 Dogs Dogs 0–6 ✓ ✓")
+    assert courtrank.value("SELECT count(DISTINCT as_of) FROM series_odds") > 1
+    courtrank("forget", "--file", "cup.csv", "--yes")
+    assert not courtrank.rows("FROM odds") + courtrank.rows("FROM series_odds")
+
+
 def test_names_stay_text(courtrank):
     league = "../<b>&rec"
     games = courtrank.file("games.csv", HEADER + round_robin(ODD_NAMES))

@@ -89,6 +89,15 @@ def odds_days(season: Season, league: League) -> Ints:
     return np.concatenate(list(days))
 
 
+def first_day_with_rules(season: Season, league: League) -> int:
+    """From which day the season has rules or a bracket; past its last day if it has neither."""
+    days = season.days.tolist()
+    if field_on(season, league, days[0]) is not None:
+        return int(days[0])
+    first = bisect_left(days, True, key=lambda day: field_on(season, league, day) is not None)
+    return int(days[0] + first)
+
+
 def rules_digest(season: Season, league: League, day: int) -> bytes:
     """A hash of the simulator's revision, and of the rules, conferences and bracket of a day."""
     teams = sorted(league.teams_in(season.year).items())

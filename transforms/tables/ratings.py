@@ -20,7 +20,7 @@ from courtrank.transforms.models.registry import MODELS, run, season_before
 from courtrank.transforms.models.results_so_far import carried_counts
 from courtrank.transforms.models.win_matrix import WinMatrix
 from courtrank.transforms.season import REGULAR, Season, digest
-from courtrank.transforms.simulation.eligibility import why_no_odds
+from courtrank.transforms.simulation.eligibility import first_day_with_rules, why_no_odds
 from courtrank.transforms.simulation.standings import standings
 from courtrank.transforms.tables.forecasts import StoredForecasts
 from courtrank.transforms.tables.players import player_rows
@@ -189,7 +189,8 @@ def _state(season: Season, league: League) -> pl.DataFrame:
     latest = int(season.days[-1])
     fixtures = None if why_no_odds(season, league, latest) else fixtures_hash(season)
     schema = {"season": pl.Int32, "latest_date": pl.Date, "fixtures_hash": pl.String}
-    return pl.DataFrame([(season.year, day_date(latest), fixtures)], schema, orient="row")
+    state = pl.DataFrame([(season.year, day_date(latest), fixtures)], schema, orient="row")
+    return state.with_columns(rules_from=day_date(first_day_with_rules(season, league)))
 
 
 def _stacked(by_model: Iterable[Columns]) -> Columns:

@@ -25,3 +25,6 @@ SET is_settled = CASE
 FROM store.odds o
 JOIN (SELECT odds_id, max(round) AS title FROM store.round_odds GROUP BY odds_id) USING (odds_id)
 WHERE o.odds_id = r.odds_id AND o.team = r.team;
+
+-- Odds go with the rules or the bracket that they came from.
+ALTER TABLE store.season_states ADD rules_from DATE;

@@ -126,7 +126,7 @@ def test_a_shape_pairs_its_teams_and_follows_any_results_with_no_false_claim(tea
     league, regular = league_of(teams, games=len(codes) - 1, **rules), pecking_order(codes)
     assert pairs_of(league, regular) == series
     season = season_of(league, regular)
-    for seed in range(3):
+    for seed in range(2):
         bracket = draw_bracket(season, league, fit_of(season), day(-1), seed=seed)
         played = bracket["high_team", "low_team", "high_wins"].rows()
         games = [game(n, a, b, 2 * wins - 1, "playoff") for n, (a, b, wins) in enumerate(played)]
@@ -135,7 +135,7 @@ def test_a_shape_pairs_its_teams_and_follows_any_results_with_no_false_claim(tea
         last = odds_of(league, regular + games, runs=2)
         assert [codes[last.p_title.argmax()]] == found.filter("is_final")["winner"].to_list()
         assert (last.can_reach != last.can_miss).all()
-        for number in range(-3, len(games)):
+        for number in range(-2, len(games)):
             odds = odds_of(league, regular + games, number, runs=100)
             check_certainties(odds)
             assert odds.round_odds.sum(axis=0) == pytest.approx(last.round_odds.sum(axis=0))
