@@ -33,9 +33,18 @@ def _settle(rows: pl.DataFrame, known: Known) -> pl.DataFrame:
     # A player who changed teams may still be listed, with no minutes, for the old one.
     is_spare = (_minutes == 0) & pl.struct("import_number", "game_id", "player_id").is_duplicated()
     is_repeat = pl.col("is_repeat") | (is_spare & pl.col("left_out").is_null())
-    return rows.with_columns(
-        left_out=pl.when(is_repeat).then(pl.lit(REPEATED)).otherwise("left_out")
-    )
+    left_out = pl.when(is_repeat).then(pl.lit(REPEATED)).otherwise("left_out")
+    spent = [
+        "team_name",
+        "player",
+        "unknown",
+        "side",
+        "origin",
+        "career",
+        "local_time",
+        "starts_at",
+    ]
+    return rows.with_columns(left_out=left_out).drop(spent)  # these rows are held while fitting
 
 
 def _sides(rows: pl.DataFrame) -> pl.DataFrame:

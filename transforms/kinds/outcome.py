@@ -19,21 +19,26 @@ def describe_import(
 ) -> list[str]:
     """`settled` has the rows of all the kind's imports, and `number` names one."""
     rows = settled.filter(import_number=number)
-    if problems := _lines(rows.unique("problem", keep="first", maintain_order=True), "problem"):
+    review = kind.review(rows)
+    # The rest needs few columns, and box scores have many.
+    needed = {"import_number", "season", "row", "problem", "left_out", "detail", *kind.replaces}
+    settled, rows = (each.select(sorted(needed & {*each.columns})) for each in (settled, rows))
+    if problems := _distinct_lines(rows, "problem"):
         raise InputError(
             f"{file_name}: nothing was loaded, because of these rows:{bulleted(problems)}\n"
             "Correct the file, or add a team's spelling to its `aliases` (docs/configuration.md)."
         )
-    used, review = rows.filter(_is_used), kind.review(rows)
+    used = rows.filter(_is_used)
     doubts = bulleted([*(_too_many_unmatched(rows) or _nothing_counts(rows)), *review.doubts])
     if doubts and not force:
         raise InputError(
             f"{file_name}: nothing was loaded, because it is hard to believe:{doubts}\n"
             "Correct the file or its flags. If it is right as it is, pass --force."
         )
-    lines = [f"{file_name}: {counted(len(used), kind.noun)} in {season_ranges(used['season'])}."]
+    seasons = season_ranges(used["season"].unique())
+    lines = [f"{file_name}: {counted(len(used), kind.noun)} in {seasons}."]
     for (reason,), left in rows.filter(~_is_used).group_by("left_out", maintain_order=True):
-        examples = _examples(left)
+        examples = bulleted(_distinct_lines(left, "detail"), MOST_EXAMPLES)
         lines.append(f"Left out {counted(len(left), 'row')} {reason}{':' if examples else '.'}")
         lines[-1] += examples
     earlier = settled.filter(_is_used, pl.col("import_number") < number)
@@ -50,7 +55,7 @@ def _too_many_unmatched(rows: pl.DataFrame) -> list[str]:
         return []
     return [
         f"no game matches {len(unmatched):,} of its {len(rows):,} rows, such as "
-        f"{_lines(unmatched.head(1), 'detail')[0].rstrip('.')}. Check --league and --date-order, "
+        f"{_distinct_lines(unmatched, 'detail')[0].rstrip('.')}. Check --league and --date-order, "
         "and name the zone of its times with --time-zone."
     ]
 
@@ -62,11 +67,7 @@ def _nothing_counts(rows: pl.DataFrame) -> list[str]:
     return [f"every row is left out, the first {first['left_out'][0]} ({first['detail'][0]})"]
 
 
-def _examples(rows: pl.DataFrame) -> str:
-    distinct = rows.unique("detail", keep="first", maintain_order=True)
-    return bulleted(_lines(distinct, "detail"), MOST_EXAMPLES)
-
-
-def _lines(rows: pl.DataFrame, column: str) -> list[str]:
+def _distinct_lines(rows: pl.DataFrame, column: str) -> list[str]:
+    rows = rows.drop_nulls(column).unique(column, keep="first", maintain_order=True)
     line = pl.format("row {}: {}", "row", column) if "row" in rows else pl.col(column)
-    return rows.select(line).to_series().drop_nulls().to_list()
+    return rows.select(line).to_series().to_list()
