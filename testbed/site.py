@@ -3,6 +3,7 @@
 import time
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
+from datetime import date
 from functools import cache
 
 from courtrank.config.league_files import load_league
@@ -16,6 +17,12 @@ YEARS = (2021, 2022, 2023, 2024)
 @cache
 def made_up(year):
     return _all_seasons()[year]
+
+
+def brief(year):
+    """The first three weeks as a whole season, on two monthly pages. It is too short for odds."""
+    season = made_up(year)
+    return replace(season, games=[g for g in season.games if g.day < date(year - 1, 11, 12)])
 
 
 @cache

@@ -5,9 +5,9 @@ import pytest
 
 from testbed.command import Command
 from testbed.graph import STAGE_EDGES, latest_graph
-from testbed.site import made_up, with_game
+from testbed.site import brief, made_up, with_game
 
-CHANGED = 700  # a game in mid-season
+CHANGED = 80  # a game in the middle of a brief season
 
 
 def versions_by_date(courtrank, model):
@@ -72,7 +72,7 @@ def test_the_run_shows_in_prefect_as_a_graph_of_stages_with_logs_and_a_summary(c
 @pytest.mark.parametrize("is_flipped", [False, True])
 @pytest.mark.slow
 def test_a_corrected_score_reversions_that_date_and_later_ones(courtrank, site, is_flipped):
-    season, game = made_up(2022), made_up(2022).games[CHANGED]
+    season, game = brief(2022), brief(2022).games[CHANGED]
     site.show(season)
     courtrank("backfill", "2022", "--no-odds")
     query = "SELECT team, rating, points FROM ratings_as_of(?, league := 'demo', known_at := ?)"
@@ -109,10 +109,10 @@ def test_a_corrected_score_reversions_that_date_and_later_ones(courtrank, site, 
 
 
 def test_a_season_that_fails_a_check_is_held_back_while_others_load(courtrank, site):
-    site.show(made_up(2021), made_up(2022), made_up(2023))
-    show_schedule_only(site, flipped(made_up(2022), CHANGED))
+    site.show(brief(2021), brief(2022), brief(2023))
+    show_schedule_only(site, flipped(brief(2022), CHANGED))
     message = courtrank.fails("backfill", "2021..2023", "--no-odds")
-    game = made_up(2022).games[CHANGED]
+    game = brief(2022).games[CHANGED]
     for first, second in (game.winner_and_loser, game.winner_and_loser[::-1]):
         assert f"- {first} is " in message
         assert f"- {first} against {second} is " in message
@@ -120,15 +120,15 @@ def test_a_season_that_fails_a_check_is_held_back_while_others_load(courtrank, s
     courtrank("backfill", "2021", "--no-odds")
     assert "2022 failed the standings check" in courtrank.fails("status")
 
-    site.show(made_up(2022))  # the site fixes itself
+    site.show(brief(2022))  # the site fixes itself
     courtrank("backfill", "2022", "--no-odds")
     assert "Healthy" in courtrank("status").out
 
 
 def test_a_users_correction_lets_a_held_back_season_load(courtrank, site):
-    game = made_up(2022).games[CHANGED]
-    site.show(made_up(2022))
-    show_schedule_only(site, flipped(made_up(2022), CHANGED))
+    game = brief(2022).games[CHANGED]
+    site.show(brief(2022))
+    show_schedule_only(site, flipped(brief(2022), CHANGED))
     courtrank.fails("backfill", "2022", "--no-odds")
     courtrank.file(
         "home/leagues/demo.toml",
@@ -141,7 +141,7 @@ def test_a_users_correction_lets_a_held_back_season_load(courtrank, site):
 
 
 def test_with_no_standings_page_the_checks_are_recorded_as_not_run(courtrank, site):
-    site.show(made_up(2022))
+    site.show(brief(2022))
     del site.pages["/leagues/NBA_2022_standings.html"]
     courtrank("backfill", "2022", "--no-odds")
     checks = dict(courtrank.rows("SELECT name, outcome FROM checks"))
@@ -155,8 +155,8 @@ def test_with_no_standings_page_the_checks_are_recorded_as_not_run(courtrank, si
     courtrank("backfill", "2022", "--no-odds")
     assert len(site.requests) == requests
 
-    season = made_up(2022)
-    site.show(replace(season, games=season.games[:500] + season.games[520:]))
+    season = brief(2022)
+    site.show(replace(season, games=season.games[:50] + season.games[70:]))
     del site.pages["/leagues/NBA_2022_standings.html"]
     assert courtrank.fails("backfill", "2022", "--refresh").count(" is gone") == 20
     assert courtrank.stored() == before
@@ -174,10 +174,10 @@ def test_pages_with_home_and_away_swapped_are_held_back(courtrank, site):
 
 
 def test_a_page_is_archived_again_only_if_what_we_read_from_it_changed(courtrank, site):
-    site.show(made_up(2022))
+    site.show(brief(2022))
     courtrank("backfill", "2022", "--no-odds")
     archived = set(courtrank.home.rglob("*.gz"))
-    site.show(with_game(made_up(2022), CHANGED, day=made_up(2022).games[CHANGED - 30].day))
+    site.show(with_game(brief(2022), CHANGED, day=brief(2022).games[CHANGED - 30].day))
     for path, page in site.pages.items():
         site.pages[path] = page.replace(b"</body>", b"<p>Another day's footer</p></body>")
     assert b"footer" in site.pages["/leagues/NBA_2022_standings.html"]
@@ -207,27 +207,27 @@ def test_a_removed_last_game_retracts_its_dates(courtrank, site):
 def test_load_order_does_not_matter_and_only_models_with_memory_are_reversioned(
     courtrank, site, tmp_path
 ):
-    site.show(made_up(2022), made_up(2023))
-    courtrank("backfill", "2023")
-    courtrank("backfill", "2022")
+    site.show(*(made_up(year).before(date(year - 1, 11, 5)) for year in (2022, 2023)))
+    courtrank("backfill", "2023", "--force")
+    courtrank("backfill", "2022", "--force")
     again = "SELECT DISTINCT model, reason FROM snapshots WHERE version > 1 ORDER BY 1"
     assert courtrank.rows(again) == [("bayes", "prior"), ("dynamic", "prior"), ("elo", "prior")]
     in_order = Command(tmp_path / "in order")
-    in_order("backfill", "2022", "2023", "--no-odds")
+    in_order("backfill", "2022", "2023", "--no-odds", "--force")
     assert in_order.value("SELECT count(*) FROM odds") == 0
-    in_order("backfill", "2022..2023")
+    in_order("backfill", "2022..2023", "--force")
     assert courtrank.newest() == in_order.newest()
 
 
 def test_an_interrupted_backfill_resumes_where_it_stopped(courtrank, site):
-    site.show(made_up(2022))
-    site.answer(500, where="february")
+    site.show(brief(2022))
+    site.answer(500, where="november")
     courtrank.fails("backfill", "2022", "--no-odds")
-    fetched, site.fault = {path for path in site.paths if "february" not in path}, None
+    fetched, site.fault = {path for path in site.paths if "november" not in path}, None
     site.requests.clear()
     courtrank("backfill", "2022", "--no-odds")
     assert set(site.paths) & fetched == {"/robots.txt"}
-    assert courtrank.value("SELECT count(*) FROM games") == len(made_up(2022).games)
+    assert courtrank.value("SELECT count(*) FROM games") == len(brief(2022).games)
 
 
 @pytest.mark.parametrize(
@@ -248,8 +248,8 @@ def test_a_backfill_that_cannot_work_says_why(courtrank, site, words, cause):
 
 
 def test_a_correction_may_overrule_both_pages_but_must_make_sense(courtrank, site):
-    site.show(made_up(2022))
-    game = made_up(2022).games[CHANGED]
+    site.show(brief(2022))
+    game = brief(2022).games[CHANGED]
 
     def correct(home, scores):
         text = f'date = {game.day}\nteams = ["{home}", "{game.away.name}"]\nscores = {scores}'
@@ -266,7 +266,7 @@ def test_a_correction_may_overrule_both_pages_but_must_make_sense(courtrank, sit
 
 
 def test_odds_outdated_under_no_odds_stay_marked_until_any_later_run(courtrank, site):
-    site.show(made_up(2022), made_up(2023).before(date(2022, 10, 25)))
+    site.show(brief(2022), made_up(2023).before(date(2022, 10, 25)))
     courtrank("backfill", "2023", "--force")
     rows = courtrank.value("SELECT count(*) FROM odds")
     courtrank("backfill", "2022", "--no-odds")

@@ -13,9 +13,9 @@ from courtrank.errors import RefusedError
 from courtrank.flows.runs.recording import recorded_run
 from courtrank.flows.sources.client import Client
 from courtrank.flows.sources.download import MOST_BYTES
-from testbed.site import made_up
+from testbed.site import brief
 
-JANUARY = "/leagues/NBA_2022_games-january.html"
+NOVEMBER = "/leagues/NBA_2022_games-november.html"
 
 
 def archived(courtrank):
@@ -24,7 +24,7 @@ def archived(courtrank):
 
 @pytest.fixture
 def loaded(courtrank, site):
-    site.show(made_up(2022))
+    site.show(brief(2022))
     courtrank("backfill", "2022", "--no-odds")
     site.requests.clear()
     return courtrank
@@ -32,20 +32,20 @@ def loaded(courtrank, site):
 
 @pytest.mark.slow
 def test_each_bad_answer_fails_clearly_and_changes_nothing(loaded, site):
-    page, standings = site.pages[JANUARY], site.pages["/leagues/NBA_2022_standings.html"]
+    page, standings = site.pages[NOVEMBER], site.pages["/leagues/NBA_2022_standings.html"]
     table = page[page.index(b"<table") :]
     answers = [
-        ("january", 500, b"", "HTTP 500", 3),
-        ("january", 404, b"", "first page links to it", 1),
-        ("january", 200, b"<html><p>Not available.</p></html>", "no schedule table", 1),
-        ("january", 200, b"<html><title>NBA Schedule</title></html>", "no schedule table", 1),
-        ("january", 200, page[: len(page) // 2], "cut off", 1),
-        ("january", 200, table[: len(table) // 2], "cut off", 1),
-        ("january", 200, site.pages[JANUARY.replace("january", "march")], "another month", 1),
-        ("january", 200, page.replace(b'"home_pts">', b'"home_pts">x', 1), "unreadable score", 1),
+        ("november", 500, b"", "HTTP 500", 3),
+        ("november", 404, b"", "first page links to it", 1),
+        ("november", 200, b"<html><p>Not available.</p></html>", "no schedule table", 1),
+        ("november", 200, b"<html><title>NBA Schedule</title></html>", "no schedule table", 1),
+        ("november", 200, page[: len(page) // 2], "cut off", 1),
+        ("november", 200, table[: len(table) // 2], "cut off", 1),
+        ("november", 200, site.pages[NOVEMBER.replace("november", "october")], "another month", 1),
+        ("november", 200, page.replace(b'"home_pts">', b'"home_pts">x', 1), "unreadable score", 1),
         ("standings", 200, standings[: standings.index(b"<!--")], "cut off", 1),
         ("standings", 200, b"<html></html>", "no standings table", 1),
-        ("january", 429, b"", "HTTP 429", 1),
+        ("november", 429, b"", "HTTP 429", 1),
     ]
     before = loaded.stored(), archived(loaded)
     for where, status, body, cause, tries in answers:
@@ -58,19 +58,19 @@ def test_each_bad_answer_fails_clearly_and_changes_nothing(loaded, site):
 
 
 def test_a_dropped_connection_is_tried_again(courtrank, site):
-    site.show(made_up(2022))
+    site.show(brief(2022))
 
     def drop_twice(handler):
-        tries = site.paths.count(JANUARY)
-        if handler.path == JANUARY and tries == 2:
+        tries = site.paths.count(NOVEMBER)
+        if handler.path == NOVEMBER and tries == 2:
             handler.send_response(200)
             handler.send_header("Content-Length", "99999")
             handler.end_headers()
-        return handler.path == JANUARY and tries <= 2
+        return handler.path == NOVEMBER and tries <= 2
 
     site.fault = drop_twice
     courtrank("backfill", "2022", "--no-odds")
-    assert site.paths.count(JANUARY) == 3
+    assert site.paths.count(NOVEMBER) == 3
 
 
 @pytest.mark.parametrize(
@@ -79,7 +79,7 @@ def test_a_dropped_connection_is_tried_again(courtrank, site):
 def test_a_refusal_stops_requests_until_the_stand_down_ends(
     courtrank, site, status, headers, hours
 ):
-    site.show(made_up(2022), made_up(2023))
+    site.show(brief(2022), brief(2023))
     site.answer(status, headers=headers)
     assert "leaves it alone until" in courtrank.fails("backfill", "2022..2023")
     assert site.paths == ["/robots.txt", "/leagues/NBA_2022_games.html"]

@@ -9,7 +9,7 @@ from courtrank.flows.steps.plans import StoredSeason, plan_nightly
 from courtrank.transforms.league import Team
 from testbed.command import Command
 from testbed.games import results_frame
-from testbed.site import made_up, renamed
+from testbed.site import brief, made_up, renamed
 
 STANDINGS = "/leagues/NBA_2024_standings.html"
 
@@ -20,7 +20,7 @@ def night(courtrank, site, today, *flags):
 
 
 def test_the_first_night_loads_two_earlier_seasons_without_odds(courtrank, site):
-    site.show(made_up(2021), made_up(2022), made_up(2023))
+    site.show(brief(2021), brief(2022), brief(2023))
     night(courtrank, site, date(2023, 11, 1))
     assert courtrank.rows("SELECT season FROM seasons ORDER BY 1") == [(2022,), (2023,), (2024,)]
     assert courtrank.rows("SELECT min(as_of), max(as_of) FROM odds") == [
@@ -55,9 +55,10 @@ def test_a_year_of_nights_stays_healthy_and_ends_like_a_backfill(courtrank, site
 def test_a_season_that_ended_while_nightly_was_off_is_finished(courtrank, site):
     night(courtrank, site, date(2024, 3, 1), "--no-odds")
     site.show(made_up(2024))
-    assert "2025: the source has no schedule" in courtrank("nightly", "--today", "2024-09-01").err
+    said = courtrank("nightly", "--today", "2024-09-01", "--no-odds").err
+    assert "2025: the source has no schedule" in said
     assert courtrank.value("SELECT played FROM seasons") == len(made_up(2024).games)
-    assert "2025 was not loaded" in courtrank.fails("nightly", "--today", "2024-11-05")
+    assert "2025 was not loaded" in courtrank.fails("nightly", "--today", "2024-11-05", "--no-odds")
 
 
 def test_a_postponed_game_is_neither_lost_nor_doubled(courtrank, site):
@@ -183,12 +184,12 @@ def test_a_half_played_season_is_not_final_whenever_it_was_fetched(courtrank, si
 
 
 def test_a_few_imported_games_do_not_stand_in_for_a_prior_season(courtrank, site):
-    site.show(made_up(2023))
-    text = results_frame([made_up(2023)]).head(3).write_csv()
+    site.show(brief(2023))
+    text = results_frame([brief(2023)]).head(3).write_csv()
     courtrank("import", courtrank.file("few.csv", text), "--no-odds")
     night(courtrank, site, date(2023, 10, 23), "--no-odds")
     played = courtrank.value("SELECT played FROM seasons WHERE season = 2023")
-    assert played == len(made_up(2023).games)
+    assert played == len(brief(2023).games)
 
 
 def test_a_team_that_the_config_does_not_know_gets_odds_in_place_of_the_one_gone(courtrank, site):
