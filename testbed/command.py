@@ -16,6 +16,7 @@ NEWEST = {
     "games": "*",
     "teams": "*",
     "standings": "*",
+    "series": "*",
     "priors": "*",
     "predictions": "*",
     "source_standings": "*",
@@ -30,6 +31,11 @@ NEWEST = {
     "round_odds": "* EXCLUDE (version)",
     "series_odds": "* EXCLUDE (version)",
 }
+HISTORY = ("snapshots", "rating_versions", "game_versions", "odds_versions", "prediction_versions")
+
+
+def _summary(table):
+    return f"SELECT count(*), sum(hash(t)) FROM (SELECT {NEWEST[table]} FROM {table}) t"
 
 
 @dataclass
@@ -85,18 +91,17 @@ class Command:
 
     def newest(self, *tables):
         """Each table's row count and a hash of its rows."""
-        return {
-            table: self.rows(
-                f"SELECT count(*), sum(hash(t)) FROM (SELECT {NEWEST[table]} FROM {table}) t"
-            )
-            for table in tables or NEWEST
-        }
+        return self._each({table: _summary(table) for table in tables or NEWEST})
 
     def stored(self):
         """The newest tables, and how much history is behind them."""
-        history = ("snapshots", "rating_versions", "game_versions", "odds_versions")
-        history += ("prediction_versions",)
-        return self.newest() | {t: self.value(f"SELECT count(*) FROM {t}") for t in history}
+        counts = {table: f"SELECT count(*) FROM {table}" for table in HISTORY}
+        return self._each({table: _summary(table) for table in NEWEST} | counts)
+
+    def _each(self, queries):
+        """On one connection, since opening the file costs more than a query."""
+        with Reader.open(self.warehouse) as reader:
+            return {name: reader.connection.execute(q).fetchall() for name, q in queries.items()}
 
     def file(self, name, text):
         path = self.home.parent / name

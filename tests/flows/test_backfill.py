@@ -7,7 +7,7 @@ from testbed.command import Command
 from testbed.graph import STAGE_EDGES, latest_graph
 from testbed.site import brief, made_up, with_game
 
-CHANGED = 80  # a game in the middle of a brief season
+CHANGED = 115  # in November, well before a brief season ends
 
 
 def versions_by_date(courtrank, model):
@@ -109,7 +109,7 @@ def test_a_corrected_score_reversions_that_date_and_later_ones(courtrank, site, 
 
 
 def test_a_season_that_fails_a_check_is_held_back_while_others_load(courtrank, site):
-    site.show(brief(2021), brief(2022), brief(2023))
+    site.show(brief(2021), brief(2022), made_up(2023))  # a brief last season would be stale
     show_schedule_only(site, flipped(brief(2022), CHANGED))
     message = courtrank.fails("backfill", "2021..2023", "--no-odds")
     game = brief(2022).games[CHANGED]
