@@ -27,13 +27,14 @@ class Tally(NamedTuple):
 
 
 def tally_runs(simulator: Simulator, runs: int, threads: int = 1) -> tuple[Tally, Batch]:
-    """Also gives the first batch, on which a single bracket can be played."""
+    """Also gives the first batch, less its large regular season, to play a single bracket on."""
     first: list[Batch] = []
 
     def tally(number: int, size: int) -> Tally:
         batch = simulator.batch(number, size)
         if not number:
-            first.append(batch)
+            real = np.broadcast_to(simulator.table.beat, batch.beat.shape)
+            first.append(batch._replace(beat=real, power=batch.power.copy()))
         return _tally(simulator, batch)
 
     tallies = each_batch(tally, runs, threads)
