@@ -55,9 +55,10 @@ def gather_games(field: Field, day: int, assume: Mapping[int, bool]) -> dict[Ser
     season, found = field.season, dict[SeriesKey, list[Game]]()
     is_real = season.is_played & (season.outcome != 0.5) & (season.day <= day)
     # An earlier game with no winner was put off, replayed or never needed.
-    is_listed = (is_real | (season.day > day)) if assume else is_real
+    is_listed = (is_real | season.is_coming(day)) if assume else is_real
     games = np.flatnonzero(is_listed & (field.series_stage != REGULAR))
-    columns = (c[games].tolist() for c in (field.series_stage, season.day, *field.sides))
+    days = np.where(is_real, season.day, np.maximum(season.day, day + 1))
+    columns = (c[games].tolist() for c in (field.series_stage, days, *field.sides))
     for game, stage, when, home, away in zip(games.tolist(), *columns, strict=True):
         home_wins = season.outcome[game] == 1 if is_real[game] else assume.get(game)
         winner = None if home_wins is None else home if home_wins else away

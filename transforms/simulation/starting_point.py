@@ -89,7 +89,7 @@ def _check_assumptions(
         if not 0 <= game < len(season.day):
             raise InputError(f"The {season.year} season has no game number {game}.")
         is_postseason = field.series_stage[game] != REGULAR
-        if game not in fixtures.game and not (is_postseason and season.day[game] > day):
+        if game not in fixtures.game and not (is_postseason and season.is_coming(day)[game]):
             away, home = season.codes[season.away[game]], season.codes[season.home[game]]
             raise InputError(
                 f"{away} at {home} on {day_date(season.day[game])} is not among the games left "

@@ -18,11 +18,12 @@ from tests.transforms.simulation.made_up import (
 )
 
 
-def shown(league, games, number):
+def shown(league, games, number, on=None):
     """For the home side and the away side of the game on that day."""
     season, home = season_of(league, games), games[-1]["home"]
     coming = [index_of(season, number, home)]
-    stakes = game_stakes(season, league, fit_of(season), day(number - 1), coming, runs=100, seed=0)
+    when = day(on or number - 1)
+    stakes = game_stakes(season, league, fit_of(season), when, coming, runs=100, seed=0)
     return [cell(stakes.row(0, named=True)) for cell in STAKES.values()]
 
 
@@ -60,6 +61,12 @@ def test_a_playoff_game_is_for_the_series_or_the_title(text, home):
         results(text, 0, "playoff"),
     )
     assert shown(league, pecking_order("ABCD") + games, len(games) - 1)[0] == home
+
+
+def test_the_rest_of_a_half_played_day_has_stakes():
+    league = league_of("ABCD", games=3, rounds=rounds("HAH", "H"))
+    games = [*results("A>D D>A B>C", 0, "playoff"), game(2, "A", "D", stage="playoff")]
+    assert shown(league, pecking_order("ABCD") + games, 2, on=2)[0] == "series: 100% / 0%"
 
 
 def test_a_cup_final_has_no_stakes():
