@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import msgspec
 
@@ -11,8 +11,10 @@ from courtrank.transforms.errors import InputError
 from courtrank.transforms.league import League
 from courtrank.transforms.players.absences import Absence
 from courtrank.transforms.players.box_scores import BoxScores
-from courtrank.transforms.players.rosters import Rosters
 from courtrank.transforms.season import Season
+
+if TYPE_CHECKING:  # it loads the compiled code
+    from courtrank.transforms.players.rosters import Rosters
 
 
 @dataclass(frozen=True)
@@ -103,7 +105,7 @@ class Fit:
     playoffs: Playoffs | None = None
     lift: Lift | None = None
     prior: Prior | None = None
-    rosters: Rosters | None = None
+    rosters: "Rosters | None" = None
     lineup: Floats | None = None  # what changes in who plays have added to a rating since the eve
 
     @property
