@@ -32,6 +32,10 @@ class _Stream:
     def __arrow_c_stream__(self, requested_schema: object = None) -> object:
         return self._frame.__arrow_c_stream__(requested_schema)
 
+    def close(self) -> None:
+        """Let the rows go. DuckDB keeps what was registered until the transaction ends."""
+        self._frame = self._frame.clear()
+
 
 class Writer(Reader):
     def __init__(self, connection: duckdb.DuckDBPyConnection, run_id: str) -> None:
@@ -90,8 +94,10 @@ class Writer(Reader):
 
     @contextmanager
     def _staged(self, **frames: pl.DataFrame) -> Iterator[None]:
-        for name, frame in frames.items():
-            self.connection.register(name, _Stream(frame))
+        streams = {name: _Stream(frame) for name, frame in frames.items()}
+        for name, stream in streams.items():
+            self.connection.register(name, stream)
         yield
-        for name in frames:
+        for name, stream in streams.items():
             self.connection.unregister(name)
+            stream.close()
