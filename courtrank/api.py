@@ -148,12 +148,13 @@ class Warehouse:
         `adjust=["BOS=-3:14"]` makes Boston 3 points worse for 14 days. `out=["Tatum:14"]` leaves a
         player out for as long, and `trade=["Tatum>NYK"]` moves one.
         """
-        from courtrank.reading.what_if import Scenario
+        from courtrank.reading import what_if
+        from courtrank.reading.scenario import Scenario
 
         with self._lookup() as lookup:
             supposed = Suppositions.of(assume=assume, adjust=adjust, out=out, trade=trade)
             scenario = Scenario(lookup, lookup.snapshot(model, _day(date)), supposed)
-            return scenario.odds(runs, seed, _by(by))
+            return what_if.odds(scenario, runs, seed, _by(by))
 
     def samples(
         self,
@@ -164,10 +165,13 @@ class Warehouse:
         seed: int | None = None,
     ) -> pl.DataFrame:
         """Joint draws from the posterior: one row for each sample and team."""
-        from courtrank.reading.what_if import Scenario
+        from courtrank.reading import what_if
+        from courtrank.reading.scenario import Scenario
 
         with self._lookup() as lookup:
-            return Scenario(lookup, lookup.snapshot(model, _day(date))).samples(count, seed)
+            return what_if.samples(
+                Scenario(lookup, lookup.snapshot(model, _day(date))), count, seed
+            )
 
     def evaluate(
         self,

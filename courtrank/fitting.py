@@ -9,11 +9,12 @@ from courtrank.transforms.errors import InputError
 from courtrank.transforms.games.editions import with_edition
 from courtrank.transforms.games.settle import identify, settle
 from courtrank.transforms.models.interface import Inputs
+from courtrank.transforms.models.registry import model_named
 from courtrank.transforms.parsers.files.games import read_games
 from courtrank.transforms.parsers.files.options import ReadOptions
 from courtrank.transforms.schemas import STORED_LISTING
 from courtrank.transforms.season import build_seasons
-from courtrank.transforms.tables.ratings import dates, model_named, rating_columns
+from courtrank.transforms.tables.ratings import dates, rating_columns
 
 
 def fit(

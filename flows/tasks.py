@@ -28,7 +28,7 @@ from courtrank.reading.history import History
 from courtrank.report import page
 from courtrank.transforms.league import League
 from courtrank.transforms.tables.odds import OddsFrames, OddsJob, odds_snapshots
-from courtrank.transforms.tables.ratings import FitJob, SeasonFrames, fit_models
+from courtrank.transforms.tables.season_frames import FitJob, SeasonFrames, fit_models
 
 # Results hold frames, which are neither worth hashing nor worth saving.
 STAGE: dict[str, Any] = {"cache_policy": NO_CACHE, "persist_result": False}

@@ -82,13 +82,16 @@ def simulate(
     settings: Settings,
 ) -> None:
     """A what-if run of the rest of a season, with each change from the stored odds."""
-    from courtrank.reading.what_if import Scenario
+    from courtrank.reading import what_if
+    from courtrank.reading.scenario import Scenario
 
     supposed = Suppositions(assume=assume, adjust=adjust, out=out, trade=trade)
     with looking_up(settings, league) as lookup:
         snapshot = lookup.snapshot(model, day, season)
         scenario = Scenario(lookup, snapshot, supposed)
-        frame = scenario.bracket(seed) if bracket else scenario.odds(runs, seed, by)
+        frame = (
+            what_if.bracket(scenario, seed) if bracket else what_if.odds(scenario, runs, seed, by)
+        )
         drawn = "one drawn postseason" if bracket else counted(runs or settings.odds_runs, "run")
         what = f"{drawn} with {snapshot.model}" + f", assuming {supposed}" * bool(supposed)
         caption(lookup, snapshot, day, what + _NO_PRIOR * (not scenario.has_earlier_season))

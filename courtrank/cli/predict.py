@@ -92,7 +92,8 @@ def _mention_other_floor(lookup: Lookup, snapshot: Snapshot, asked: Row) -> None
 
 
 def _next_games(lookup: Lookup, snapshot: Snapshot, supposed: Suppositions) -> tuple[Rows, Layout]:
-    from courtrank.reading.what_if import Scenario
+    from courtrank.reading import what_if
+    from courtrank.reading.scenario import Scenario
 
     games = next_games(lookup, snapshot, supposed)
     if not games.rows:
@@ -104,9 +105,9 @@ def _next_games(lookup: Lookup, snapshot: Snapshot, supposed: Suppositions) -> t
     layout = _game_layout(games)
     if lookup.known_at:  # stakes are simulated from today's data
         return games, layout
-    scenario = Scenario(lookup, snapshot, supposed)
-    if scenario.why_no_odds:
+    if lookup.why_no_odds(snapshot):
         return games, layout
-    stakes = scenario.stakes([game["game_id"] for game in games.dicts()])
+    scenario = Scenario(lookup, snapshot, supposed)
+    stakes = what_if.stakes(scenario, [game["game_id"] for game in games.dicts()])
     rows = [game + stake for game, stake in zip(games.rows, stakes.rows(), strict=True)]
     return Rows(games.columns + stakes.columns, rows), {**layout, **STAKES}

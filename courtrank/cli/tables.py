@@ -63,9 +63,10 @@ def ratings(
     with looking_up(settings, league, known_at) as lookup:
         snapshot = lookup.snapshot(model, day, season)
         if samples is not None:
-            from courtrank.reading.what_if import Scenario
+            from courtrank.reading import what_if
+            from courtrank.reading.scenario import Scenario
 
-            drawn = Scenario(lookup, snapshot).samples(samples, seed=None)
+            drawn = what_if.samples(Scenario(lookup, snapshot), samples, seed=None)
             result, layout = Rows(drawn.columns, drawn.rows()), None
         else:
             result = lookup.ratings(snapshot, all_teams=all_teams or bool(teams))

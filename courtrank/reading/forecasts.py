@@ -13,7 +13,7 @@ from courtrank.transforms.simulation.series_chance import series_probability
 from courtrank.warehouse.reader import Rows
 
 if TYPE_CHECKING:
-    from courtrank.reading.what_if import Scenario
+    from courtrank.reading.scenario import Scenario
 
 BEST_OF_SEVEN = "HHAAHAH"  # for a league with no playoff rules
 NOTHING = Suppositions()
@@ -125,6 +125,6 @@ def _asked(lookup: Lookup, snapshot: Snapshot) -> Row:
 
 
 def _scenario(lookup: Lookup, snapshot: Snapshot, supposed: Suppositions) -> "Scenario":
-    from courtrank.reading.what_if import Scenario
+    from courtrank.reading.scenario import Scenario
 
     return Scenario(lookup, snapshot, supposed)

@@ -12,7 +12,7 @@ from courtrank.flows.steps.load import Load
 from courtrank.flows.steps.odds import odds_jobs, store_odds
 from courtrank.flows.steps.store import store
 from courtrank.transforms.tables.odds import odds_snapshots
-from courtrank.transforms.tables.ratings import FitJob, fit_models
+from courtrank.transforms.tables.season_frames import FitJob, fit_models
 from courtrank.warehouse.writer import Writer
 
 MOST_JOBS_AHEAD = 32  # bounds the memory that finished jobs hold

@@ -22,7 +22,7 @@ from courtrank.transforms.kinds.registry import KINDS
 from courtrank.transforms.league import League
 from courtrank.transforms.players.schemas import ABSENCES, BOX_SCORES
 from courtrank.transforms.schemas import STORED_LISTING, conform
-from courtrank.transforms.tables.ratings import fingerprint
+from courtrank.transforms.tables.hashes import fingerprint
 from courtrank.warehouse.reader import Reader
 
 

@@ -10,9 +10,9 @@ from courtrank.flows.runs.access import reading, writing
 from courtrank.flows.runs.log import RunLog
 from courtrank.reading.history import History
 from courtrank.transforms.arrays import day_date
+from courtrank.transforms.models.registry import model_named
 from courtrank.transforms.simulation.eligibility import odds_days, rules_digest, why_no_odds
 from courtrank.transforms.tables.odds import OddsFrames, OddsJob
-from courtrank.transforms.tables.ratings import model_named
 from courtrank.warehouse.writer import Writer
 
 SIMULATING = "Simulating"

@@ -9,7 +9,7 @@ from courtrank.flows.runs.log import RunLog
 from courtrank.flows.steps.load import Load
 from courtrank.flows.steps.odds import withdraw_odds
 from courtrank.flows.steps.side_tables import store_table
-from courtrank.transforms.tables.ratings import SeasonFrames, joined_up_to
+from courtrank.transforms.tables.season_frames import SeasonFrames, joined_up_to
 from courtrank.transforms.wording import season_ranges
 from courtrank.warehouse.reader import Reader
 from courtrank.warehouse.writer import MODEL_TABLES, SEASON_TABLES, Writer

@@ -1,5 +1,6 @@
 """Every rating model, in the order that tables list them, with users' plug-ins last."""
 
+from courtrank.transforms.errors import InputError
 from courtrank.transforms.league import League
 from courtrank.transforms.models import (
     bayes,
@@ -31,6 +32,12 @@ _MODELS = [
 ]
 MODELS: dict[str, Model] = {model.name: model for model in _MODELS}
 MODELS |= {model.name: model for model in plug_ins(taken={*MODELS, BASELINE})}
+
+
+def model_named(name: str) -> Model:
+    if not (model := MODELS.get(name) or MODELS.get(name.lower())):
+        raise InputError(f"There is no model {name!r}. Use one of {', '.join(MODELS)}.")
+    return model
 
 
 def run(model: Model, inputs: Inputs, league: League) -> Fit:

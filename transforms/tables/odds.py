@@ -10,13 +10,12 @@ from msgspec.structs import astuple
 from courtrank.transforms.arrays import day_date
 from courtrank.transforms.league import League
 from courtrank.transforms.models.interface import Inputs
-from courtrank.transforms.models.registry import run
+from courtrank.transforms.models.registry import model_named, run
 from courtrank.transforms.season import digest
 from courtrank.transforms.simulation.odds import odds_frames, rules_digest, simulate
-from courtrank.transforms.tables.ratings import (
+from courtrank.transforms.tables.hashes import (
     context_hashes,
     fixtures_hash,
-    model_named,
     players_hashes,
 )
 

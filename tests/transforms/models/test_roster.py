@@ -16,8 +16,8 @@ from courtrank.transforms.models.forecast import day_ahead
 from courtrank.transforms.models.registry import run
 from courtrank.transforms.players.schemas import ABSENCES, BOX_SCORES, COUNTS
 from courtrank.transforms.schemas import conform
+from courtrank.transforms.tables.hashes import context_hashes, fingerprint, players_hashes
 from courtrank.transforms.tables.players import player_rows
-from courtrank.transforms.tables.ratings import context_hashes, fingerprint, players_hashes
 from testbed.games import as_games
 from testbed.players import history_of, real_history
 

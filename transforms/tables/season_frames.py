@@ -1,0 +1,168 @@
+"""Fit every model on one season, and give all that the warehouse stores about it as frames."""
+
+import traceback
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from itertools import chain
+from pathlib import Path
+from typing import NamedTuple
+
+import msgspec
+import numpy as np
+import polars as pl
+
+from courtrank.transforms.arrays import day_date
+from courtrank.transforms.errors import InputError
+from courtrank.transforms.league import League
+from courtrank.transforms.models.interface import Fit, Inputs, Model
+from courtrank.transforms.models.registry import MODELS, model_named, run
+from courtrank.transforms.models.win_matrix import WinMatrix
+from courtrank.transforms.season import Season
+from courtrank.transforms.simulation.eligibility import first_day_with_rules, why_no_odds
+from courtrank.transforms.simulation.standings import standings
+from courtrank.transforms.tables.forecasts import StoredForecasts
+from courtrank.transforms.tables.hashes import context_hashes, fixtures_hash, players_hashes
+from courtrank.transforms.tables.players import player_rows
+from courtrank.transforms.tables.ratings import (
+    Columns,
+    all_rounded,
+    dates,
+    prior_columns,
+    rating_columns,
+    snapshot_columns,
+)
+from courtrank.transforms.tables.series import series_rows
+
+_MODELS = {"season": pl.Int32, "model": pl.String, "failure": pl.String}
+_TEAMS = {
+    "season": pl.Int32,
+    **dict.fromkeys(["team", "name", "franchise", "conference", "division"], pl.String),
+    "has_full_schedule": pl.Boolean,
+}
+
+
+class FitJob(msgspec.Struct, frozen=True, weakref=True):
+    inputs: Inputs
+    win_matrix: WinMatrix
+    league: League
+    models: list[str]  # a worker may not have the same plug-ins
+
+    @classmethod
+    def of(cls, inputs: Inputs, league: League) -> "FitJob":
+        return cls(inputs, WinMatrix.of(inputs.season), league, list(MODELS))
+
+
+class SeasonFrames(NamedTuple):
+    states: pl.DataFrame
+    models: pl.DataFrame  # season, model, and the `failure` of one that has no other rows for it
+    snapshots: pl.DataFrame
+    ratings: pl.DataFrame
+    players: pl.DataFrame
+    predictions: pl.DataFrame
+    priors: pl.DataFrame
+    standings: pl.DataFrame
+    series: pl.DataFrame
+    teams: pl.DataFrame
+
+
+def joined_up_to(rows: int, fits: Iterable[SeasonFrames]) -> Iterator[SeasonFrames]:
+    """Several seasons as one, whenever that many ratings have gathered."""
+    batch: list[SeasonFrames] = []
+    for frames in chain(fits, [None]):
+        batch += [frames] if frames else []
+        if batch and (not frames or sum(len(f.ratings) + len(f.players) for f in batch) >= rows):
+            yield SeasonFrames(*map(pl.concat, zip(*batch, strict=True)))
+            batch = []
+
+
+def fit_models(job: FitJob) -> SeasonFrames:
+    """Built from arrays, a table at a time: a frame for each model would cost more than its fit."""
+    season = job.win_matrix.with_season(job.inputs.season)
+    inputs, league = replace(job.inputs, season=season), job.league
+    record = season.record(season.counts)
+    fits, failures = _fits(job.models, inputs, league)
+    names = pl.Series([model.name for model, _ in fits], dtype=pl.Enum(job.models))
+    codes, stored = pl.Series(season.codes), StoredForecasts(season)
+    contexts = [(*context_hashes(model, inputs, league), model.unit) for model, _ in fits]
+    snapshots = _stacked(snapshot_columns(fit) for _, fit in fits)
+    ratings = _stacked(rating_columns(fit, record) for _, fit in fits)
+    predictions = _stacked(all_rounded(stored.columns(fit)) for _, fit in fits)
+    forecast_on = dates(predictions.pop("as_of"))
+    priors = _stacked(prior_columns(season, fit) for _, fit in fits)
+    day, model = snapshots.pop("day"), snapshots["model"]
+    rated_on = dates(season.days[ratings.pop("day")])
+    of_players = pl.Series([text for m, _ in fits for text in players_hashes(m, inputs)])
+    texts = zip(("parameters_hash", "prior_hash", "unit"), zip(*contexts, strict=True), strict=True)
+
+    def frame(columns: Columns, **more: pl.Series) -> pl.DataFrame:
+        """The columns `model`, `team` and `game_id` come as indexes."""
+        labels = {"model": names, "team": codes, "game_id": season.game_id}
+        series = {n: labels[n].gather(v) if n in labels else v for n, v in columns.items()}
+        year = np.full(len(next(iter(series.values()))), season.year, np.int32)
+        return pl.DataFrame({"season": year, **series, **more}, nan_to_null=True)
+
+    return SeasonFrames(
+        _state(season, league),
+        pl.DataFrame(
+            [(season.year, name, failures.get(name)) for name in job.models], _MODELS, orient="row"
+        ),
+        frame(
+            snapshots,
+            as_of=dates(season.days[day]),
+            results_hash=pl.Series([hashed.hex() for hashed in season.result_digests]).gather(day),
+            players_hash=of_players.gather(model * len(season.days) + day),
+            **{name: pl.Series(values).gather(model) for name, values in texts},
+        ),
+        frame(ratings, as_of=rated_on),
+        player_rows({model.name: fit.rosters for model, fit in fits if fit.rosters}, names.dtype),
+        frame(predictions, as_of=forecast_on),
+        frame(priors),
+        standings(season, league).with_columns(season=pl.lit(season.year, pl.Int32)),
+        series_rows(season, league).with_columns(season=pl.lit(season.year, pl.Int32)),
+        _teams(season, league),
+    )
+
+
+def _fits(
+    names: list[str], inputs: Inputs, league: League
+) -> tuple[list[tuple[Model, Fit]], dict[str, str]]:
+    """A model that fails stops no other. Its cause is given by name."""
+    fits, failures = [], {}
+    for name in names:
+        try:
+            if (model := model_named(name)).applies(inputs):
+                fits.append((model, run(model, inputs, league)))
+        except (Exception, SystemExit) as error:
+            failures[name] = str(error) if isinstance(error, InputError) else _cause(error)
+    return fits, failures
+
+
+def _cause(error: BaseException) -> str:
+    place = traceback.extract_tb(error.__traceback__)[-1]
+    return f"{error!r}, in {Path(place.filename).name} at line {place.lineno}"
+
+
+def _state(season: Season, league: League) -> pl.DataFrame:
+    latest = int(season.days[-1])
+    fixtures = None if why_no_odds(season, league, latest) else fixtures_hash(season)
+    schema = {"season": pl.Int32, "latest_date": pl.Date, "fixtures_hash": pl.String}
+    state = pl.DataFrame([(season.year, day_date(latest), fixtures)], schema, orient="row")
+    return state.with_columns(rules_from=day_date(first_day_with_rules(season, league)))
+
+
+def _stacked(by_model: Iterable[Columns]) -> Columns:
+    parts = list(by_model)
+    stacked = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
+    lengths = [len(next(iter(part.values()))) for part in parts]
+    return {**stacked, "model": np.arange(len(parts)).repeat(lengths)}
+
+
+def _teams(season: Season, league: League) -> pl.DataFrame:
+    listed = np.bincount(np.concatenate([season.home, season.away]), minlength=len(season.teams))
+    is_full = listed >= league.full_schedule_share * np.quantile(listed[listed > 0], 0.9)
+    rows = [
+        (season.year, t.code, t.name, t.lineage, t.conference, t.division, bool(is_full[i]))
+        for i, t in enumerate(season.teams)
+        if listed[i] or season.is_expected[i]
+    ]
+    return pl.DataFrame(rows, _TEAMS, orient="row")
