@@ -51,7 +51,9 @@ def test_nights_through_the_playoffs_stay_healthy_and_end_like_a_backfill(
             for table in ("ratings", "odds"):
                 assert courtrank.value(f"SELECT max(as_of) FROM {table}") == newest
             # Fixtures of later rounds are listed all along, and must not give the winners away.
-            sure = "SELECT max(p_finals) = 1, max(p_title) = 1 FROM odds WHERE as_of = ?"
+            # So few runs can all go one way at 3-0, so only a proof makes a finalist.
+            finalist = "bool_or(p_finals = 1 AND is_finals_settled)"
+            sure = f"SELECT {finalist}, max(p_title) = 1 FROM odds WHERE as_of = ?"
             assert courtrank.rows(sure, newest) == [(today > FIRST_FINALIST_DAY, today > LAST_DAY)]
     assert not any("2024" in request.path for request in site.requests)
     assert courtrank.value("SELECT max(version) FROM snapshots") == 1
