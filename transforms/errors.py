@@ -1,4 +1,4 @@
-"""The error that transforms raise for input they cannot use."""
+"""The errors that transforms raise for input they cannot use."""
 
 from collections.abc import Sequence
 
@@ -7,6 +7,10 @@ MOST_PROBLEMS_SHOWN = 20
 
 class InputError(ValueError):
     """Bad input. The message names the cause and is shown to the user as it is."""
+
+
+class ModelError(InputError):
+    """A model cannot be fitted."""
 
 
 def bulleted(problems: Sequence[str], most: int = MOST_PROBLEMS_SHOWN) -> str:

@@ -19,7 +19,9 @@ _VERSIONS = {
         ["odds", "seed_odds", "round_odds", "series_odds"],
         ("store.odds_snapshots", "created_at", _DATE),
     ),
-    **dict.fromkeys(["games", "results"], ("game_versions", "seen_at", ("game_id",))),
+    **dict.fromkeys(
+        ["games", "results", "postponements"], ("store.game_news", "seen_at", ("game_id",))
+    ),
     "predictions": ("store.prediction_versions", "created_at", ("game_id", "model", "as_of")),
 }
 

@@ -30,6 +30,7 @@ def view_scripts() -> list[str]:
         "ratings": literal(ROLES.ratings),
         "margins": literal(ROLES.margins),
         "players": literal(ROLES.players),
+        "reference": literal(ROLES.reference),
         "forecasts": f"[{', '.join(map(literal, ROLES.forecasts))}]",
         "most_days_back": MOST_DAYS_BACK,
     }

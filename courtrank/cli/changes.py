@@ -72,7 +72,7 @@ def changes(
         "places": number("rank_change", "+d"),
         "rating": number("rating", "+.3f"),
         "change": number("rating_change", "+.3f"),
-        "in points": number("points_change", "+.2f"),
+        **({"in points": number("points_change", "+.2f")} if snapshot.has_margins else {}),
     }
     show(*result, form, {**layout, **_LINEUP} if "lineup_change" in result.columns else layout)
 

@@ -94,6 +94,10 @@ def simulate(
         )
         drawn = "one drawn postseason" if bracket else counted(runs or settings.odds_runs, "run")
         what = f"{drawn} with {snapshot.model}" + f", assuming {supposed}" * bool(supposed)
+        if supposed and not bracket:
+            what += "; changes are from " + (
+                "the stored odds" if scenario.comparable_odds else "the same runs without that"
+            )
         caption(lookup, snapshot, day, what + _NO_PRIOR * (not scenario.has_earlier_season))
     result = Rows(frame.columns, frame.rows())
     return show(*result, form, _BRACKET) if bracket else _show(result, result, by, form)

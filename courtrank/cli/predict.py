@@ -13,7 +13,7 @@ from courtrank.config.settings import Settings
 from courtrank.reading.forecasts import game_between, matchup, next_games
 from courtrank.reading.lookup import Lookup, Snapshot, looking_up
 from courtrank.reading.suppositions import Suppositions
-from courtrank.transforms.errors import InputError
+from courtrank.transforms.errors import InputError, ModelError
 from courtrank.warehouse.reader import Rows
 
 
@@ -103,11 +103,13 @@ def _next_games(lookup: Lookup, snapshot: Snapshot, supposed: Suppositions) -> t
             "an earlier --date."
         )
     layout = _game_layout(games)
-    if lookup.known_at:  # stakes are simulated from today's data
-        return games, layout
-    if lookup.why_no_odds(snapshot):
+    if lookup.known_at or lookup.why_no_odds(snapshot):  # stakes are drawn from today's data
         return games, layout
     scenario = Scenario(lookup, snapshot, supposed)
-    stakes = what_if.stakes(scenario, [game["game_id"] for game in games.dicts()])
+    try:
+        stakes = what_if.stakes(scenario, [game["game_id"] for game in games.dicts()])
+    except ModelError as error:
+        say(f"There are no stakes. {error}")
+        return games, layout
     rows = [game + stake for game, stake in zip(games.rows, stakes.rows(), strict=True)]
     return Rows(games.columns + stakes.columns, rows), {**layout, **STAKES}

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 from courtrank.config.league_files import load_league
 from courtrank.config.settings import Settings
 from courtrank.reading.freshness import staleness
+from courtrank.roles import ROLES
 from courtrank.transforms.errors import InputError
 from courtrank.transforms.league import League
 from courtrank.transforms.wording import season_ranges
@@ -44,6 +45,7 @@ class OddsSnapshot(NamedTuple):
     runs: int
     is_outdated: bool
     has_earlier_season: bool
+    rules_hash: str
 
 
 def parse_time(given: str | date) -> datetime:
@@ -96,7 +98,7 @@ class Lookup:
 
         With no model, it is that of the season's forecasts.
         """
-        asked, latest = [model.lower()] if model else self.settings.forecast_models, day
+        asked, latest = [model.lower()] if model else self._forecast_models(), day
         if season is not None and day is None:
             ends = self.rows("regular_season_end", season=season).rows
             if not ends:
@@ -183,14 +185,14 @@ class Lookup:
     def team(self, typed: str, season: int) -> str:
         from courtrank.transforms.games.names import TeamIndex, short_names
 
-        teams = self.rows("teams", season=season).rows
+        teams = self.rows("teams", season=season, known_at=self.known_at).rows
         index = TeamIndex(
-            ((code, code) for code, *_ in teams),
-            ((name, code) for code, name, _ in teams),
-            ((short, code) for code, name, _ in teams for short in short_names(name)),
+            ((code, code) for code, _ in teams),
+            ((name, code) for code, name in teams),
+            ((short, code) for code, name in teams for short in short_names(name)),
         )
         code = index.find(typed) or self._by_alias(typed, season)
-        if code not in {code for code, *_ in teams}:
+        if code not in {code for code, _ in teams}:
             raise InputError(
                 f"No {self.league} team is called {typed!r} in {season}.{index.hint(typed)}"
             )
@@ -205,6 +207,12 @@ class Lookup:
             seasons.setdefault(league, []).append(season)
         loaded = "; ".join(f"{league} {season_ranges(years)}" for league, years in seasons.items())
         return f"Loaded: {loaded or 'nothing'}."
+
+    def _forecast_models(self) -> list[str]:
+        if not self.known_at:
+            return self.settings.forecast_models
+        (setting,) = self.reader.rows("read.odds_model", known_at=self.known_at).rows[0]
+        return [setting] if setting else ROLES.forecasts
 
     def _by_alias(self, typed: str, season: int) -> str | None:
         from courtrank.transforms.games.names import team_index

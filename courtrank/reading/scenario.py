@@ -9,12 +9,12 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from courtrank.reading.lookup import Lookup, Snapshot
+from courtrank.reading.lookup import Lookup, OddsSnapshot, Snapshot
 from courtrank.reading.players import NEEDS_BOX_SCORES, player_ratings
 from courtrank.reading.suppositions import Adjustment, Out, Suppositions, Trade
 from courtrank.roles import ROLES
 from courtrank.transforms.arrays import day_number
-from courtrank.transforms.errors import InputError
+from courtrank.transforms.errors import InputError, ModelError
 from courtrank.transforms.kinds.players import find_player
 from courtrank.transforms.league import League
 from courtrank.transforms.models.adjustments import adjusted, with_players
@@ -23,6 +23,7 @@ from courtrank.transforms.models.interface import Fit
 from courtrank.transforms.models.registry import MODELS, run
 from courtrank.transforms.season import PLAYOFF, REGULAR, Season
 from courtrank.transforms.simulation import odds as simulation
+from courtrank.transforms.simulation.eligibility import rules_digest
 from courtrank.transforms.tables.odds import snapshot_seed
 
 _BEATS = re.compile(r"\s*[>:]\s*|\s+(?:over|beats)\s+", re.IGNORECASE)
@@ -37,27 +38,44 @@ class Scenario:
                 "--known-at reads what was stored, so it allows no what-if or samples."
             )
         history = lookup.history(snapshot.season)
-        self.lookup, self.snapshot, self._supposed = lookup, snapshot, supposed or Suppositions()
+        self.lookup, self.snapshot, self.supposed = lookup, snapshot, supposed or Suppositions()
         self._inputs = history.inputs(snapshot.season)
         self.league, self.season = history.league, self._inputs.season
         self.day, self.has_earlier_season = day_number(snapshot.as_of), bool(self._inputs.earlier)
 
     @cached_property
     def fit(self) -> Fit:
-        changes = [Adjustment.parse(text) for text in self._supposed.adjust]
-        if (model := MODELS.get(self.snapshot.model)) is None:
-            raise InputError(
-                f"The model {self.snapshot.model} is not installed, so it cannot be fitted."
-            )
-        fit = run(model, self._inputs, self.league)
+        changes = [Adjustment.parse(text) for text in self.supposed.adjust]
+        name = self.snapshot.model
+        if name not in MODELS:
+            raise ModelError(f"The model {name} is not installed, so it cannot be fitted.")
+        try:
+            fit = run(MODELS[name], self._inputs, self.league)
+        except ModelError as error:
+            raise ModelError(f"The model {name} failed: {error}") from error
         for team, points, days in changes:
             fit = adjusted(fit, self.team(team), points, self.day + days)
-        return self._with_players(fit) if self._supposed.out or self._supposed.trade else fit
+        return self._with_players(fit) if self.supposed.out or self.supposed.trade else fit
 
     @property
     def state(self) -> tuple[Season, League, Fit, int]:
         """The first arguments of a simulation."""
         return self.season, self.league, self.fit, self.day
+
+    @cached_property
+    def comparable_odds(self) -> OddsSnapshot | None:
+        """The stored odds, if they are from this model, these results and these rules."""
+        stored, rules = (
+            self.lookup.stored_odds(self.snapshot),
+            rules_digest(self.season, self.league, self.day),
+        )
+        if stored is None or stored.is_outdated:
+            return None
+        return (
+            stored
+            if (stored.model, stored.rules_hash) == (self.snapshot.model, rules.hex())
+            else None
+        )
 
     def forecast(self, game: Mapping[str, Any]) -> dict[str, float | None]:
         """Of a listed game, or else of two teams on the next day, for the side named `home`."""
@@ -101,7 +119,7 @@ class Scenario:
     def assumed(self) -> dict[int, bool]:
         """Each takes the next game not yet assumed: "BOS" its next, "BOS>NYK" their next."""
         season, assumed = self.season, dict[int, bool]()
-        for text in self._supposed.assume:
+        for text in self.supposed.assume:
             names = [text] if text in season.codes else _BEATS.split(text.strip(), maxsplit=1)
             teams = [self.team(name) for name in names]
             is_match = (season.day > self.day) | (
@@ -127,10 +145,10 @@ class Scenario:
         if players.is_empty():
             raise InputError(f"No box score had shown a player by {self.snapshot.as_of}.")
         out, moved = dict[str, float](), dict[str, int]()
-        for name, days in map(Out.parse, self._supposed.out):
+        for name, days in map(Out.parse, self.supposed.out):
             player_id = find_player(name, players)
             out[player_id] = max(self.day + days, out.get(player_id, -math.inf))
-        for name, typed_team in map(Trade.parse, self._supposed.trade):
+        for name, typed_team in map(Trade.parse, self.supposed.trade):
             player_id, team = find_player(name, players), self.team(typed_team)
             known, code = players.filter(player_id=player_id).to_dicts()[0], self.season.codes[team]
             if known["team"] == code:

@@ -1,7 +1,7 @@
 """Odds, stakes and draws from a scenario. Nothing is stored."""
 
 from collections.abc import Sequence
-from typing import get_args
+from typing import Any, get_args
 
 import numpy as np
 import polars as pl
@@ -56,7 +56,9 @@ def odds(scenario: Scenario, runs: int | None, seed: int | None, by: By = "team"
         is_outdated=False,
         has_earlier_season=scenario.has_earlier_season,
     )
-    return _with_changes(scenario, rows, by).sort(_ORDERS[by], maintain_order=True)
+    return _with_changes(rows, _baseline(scenario, runs, seed, by), by).sort(
+        _ORDERS[by], maintain_order=True
+    )
 
 
 def bracket(scenario: Scenario, seed: int | None) -> pl.DataFrame:
@@ -100,13 +102,19 @@ def samples(scenario: Scenario, count: int, seed: int | None) -> pl.DataFrame:
     )
 
 
-def _with_changes(scenario: Scenario, odds: pl.DataFrame, by: By) -> pl.DataFrame:
-    """Each chance less the stored one; null where no odds are stored."""
+def _baseline(scenario: Scenario, runs: int, seed: int | None, by: By) -> list[dict[str, Any]]:
+    """The stored odds or, if those differ for other reasons, these runs with nothing supposed."""
+    if stored := scenario.comparable_odds:
+        return scenario.lookup.odds_rows(stored, by).dicts()
+    if not scenario.supposed:
+        return []
+    return odds(Scenario(scenario.lookup, scenario.snapshot), runs, seed, by).to_dicts()
+
+
+def _with_changes(odds: pl.DataFrame, baseline: list[dict[str, Any]], by: By) -> pl.DataFrame:
     key = list(dict.fromkeys(["team", by]))
     values = odds.select(pl.col("^(p_.*|probability|expected_wins)$")).columns
-    schema = odds.select(*key, *values).schema
-    stored = scenario.lookup.stored_odds(scenario.snapshot)
-    before = pl.DataFrame(scenario.lookup.odds_rows(stored, by).dicts() if stored else [], schema)
+    before = pl.DataFrame(baseline, odds.select(*key, *values).schema)
     both = odds.join(before, key, "left", suffix="_change", maintain_order="left")
     return both.with_columns(
         (pl.col(v) - pl.col(f"{v}_change")).alias(f"{v}_change") for v in values

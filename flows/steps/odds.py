@@ -10,6 +10,7 @@ from courtrank.flows.runs.access import reading, writing
 from courtrank.flows.runs.log import RunLog
 from courtrank.reading.history import History
 from courtrank.transforms.arrays import day_date
+from courtrank.transforms.errors import InputError
 from courtrank.transforms.models.registry import model_named
 from courtrank.transforms.simulation.eligibility import odds_days, rules_digest, why_no_odds
 from courtrank.transforms.tables.odds import OddsFrames, OddsJob
@@ -33,7 +34,11 @@ def odds_jobs(
         asked = {"league": league.key, "seasons": years, "runs": runs}
         current = set(reader.rows("state.current_odds", **asked).rows)
         rated = set(reader.rows("state.rated_seasons", league=league.key).rows)
-    choices = [model_named(name) for name in settings.forecast_models]
+    try:
+        choices = [model_named(name) for name in settings.forecast_models]
+    except InputError as error:  # its plug-in may be gone, which stops no other model
+        log.note(f"No odds were drawn, because of `odds_model`. {error}", needs_attention=True)
+        return []
     jobs, reasons = [], {}
     for year in years:
         season = history.seasons[year]

@@ -21,12 +21,12 @@ def load(courtrank, monkeypatch):
         "home/leagues/office.toml", f"turn_month = {(TODAY.month + 5) % 12 + 1}\n{RULES}"
     )
 
-    def load(*scores, flags=(), days=(-4, -3, 2, 4)):
+    def load(*scores, flags=(), days=(-4, -3, 2, 4), a="A"):
         lines = (
             f"{TODAY + timedelta(day)},{pair},{score}"
             for day, pair, score in zip(days, ["A,B", "B,A"] * 2, [*scores, ",", ","], strict=False)
         )
-        text = "date,home,away,home_score,away_score\n" + "\n".join(lines)
+        text = "date,home,away,home_score,away_score\n" + "\n".join(lines).replace("A", a)
         courtrank("import", courtrank.file("games.csv", text), *flags)
         return datetime.now(UTC).isoformat()
 
@@ -36,23 +36,28 @@ def load(courtrank, monkeypatch):
 def read(courtrank, *when):
     words = (["ratings"], ["odds"], ["odds", "--by", "round"], ["predict", "A", "B"])
     game = courtrank.json("predict", *when)[0]
-    return [courtrank.json(*w, *when) for w in words], game["game_id"], game["home_win_probability"]
+    rows = [row | {"name": None} for w in words for row in courtrank.json(*w, *when)]
+    return rows, game["game_id"], game["home_win_probability"]
 
 
-def test_a_correction_and_a_postponement_leave_what_was_published(courtrank, load):
+def test_no_change_of_results_dates_names_or_settings_alters_what_was_published(
+    courtrank, load, monkeypatch
+):
     published = {}
     for score, third_day in (("80,70", 2), ("70,80", 2), ("70,80", 3)):
         time = load(score, "75,72", days=(-4, -3, third_day, 4), flags=["--replace"])
         published[time] = read(courtrank)
     assert len({night[2] for night in published.values()}) == 3
+    before = courtrank.stored()
+    load("70,80", "75,72", days=(-4, -3, 3, 4))
+    assert courtrank.stored() == before
+    monkeypatch.setenv("COURTRANK_ODDS_MODEL", "elo")
+    load("70,80", "75,72", flags=["--replace"], a="Renamed")
     assert {time: read(courtrank, "--known-at", time) for time in published} == published
     warehouse, first = package.Warehouse(courtrank.home), next(iter(published))
     assert warehouse.next_games(known_at=first)["home_win_probability"][0] == published[first][2]
     assert "had been published by" in courtrank.fails("odds", "--known-at", "2020-01-01")
     assert "no what-if" in courtrank.fails("predict", "--known-at", first, "--adjust", "A=1")
-    before = courtrank.stored()
-    load("70,80", "75,72", days=(-4, -3, 3, 4))
-    assert courtrank.stored() == before
 
 
 def test_only_forecasts_written_before_their_games_are_scored_as_published(courtrank, load):
@@ -60,13 +65,17 @@ def test_only_forecasts_written_before_their_games_are_scored_as_published(court
     chance = courtrank.json("predict")[0]["home_win_probability"]
     assert "written before the game" in courtrank.fails("evaluate", "--published")
     load("80,70", "75,72", "90,60", flags=["--force"])
+    line = courtrank.file("line.csv", f"date,home,away,prob\n{TODAY + timedelta(2)},A,B,0.99")
+    courtrank("import", "--forecasts", line, "--name", "hindsight")
     # Only the first run came before the game.
     with duckdb.connect(courtrank.warehouse) as connection:
         connection.execute(
             "UPDATE store.prediction_versions SET created_at = created_at + INTERVAL 9 DAY "
-            "WHERE created_at > (SELECT min(created_at) FROM prediction_versions)"
+            "WHERE created_at > (SELECT min(created_at) FROM prediction_versions);"
+            "UPDATE imports SET imported_at = imported_at + INTERVAL 9 DAY"
         )
-    rows = courtrank.json("evaluate", "--published", "--model", "dynamic")
+    rows = courtrank.json("evaluate", "--published")
+    assert "hindsight" not in [row["model"] for row in rows]
     (row,) = (row for row in rows if row["model"] == "dynamic")
     assert (row["games"], row["brier"]) == (1, pytest.approx((1 - chance) ** 2))
 
@@ -88,7 +97,7 @@ def test_export_since_gives_what_is_new_and_outdated_odds_are_marked(courtrank, 
 
     load("80,70", "75,72")
     cursor = courtrank("export", "--since", "2020-01-01", "--out", tmp_path).err.split()[-1]
-    assert exported("games") == 2
+    assert exported("games") == 4
     load("80,70", "72,75", flags=["--no-odds"])
     courtrank("export", "--since", cursor, "--out", tmp_path)
     new = courtrank.value("SELECT count(*) FROM rating_versions WHERE version = 2")
@@ -100,5 +109,7 @@ def test_export_since_gives_what_is_new_and_outdated_odds_are_marked(courtrank, 
     ]
     assert "does not record" in courtrank.fails("export", "teams", "--since", cursor)
     assert package.Warehouse(courtrank.home).odds()["is_outdated"].all()
+    (row, _) = courtrank.json("simulate", "--adjust", "A=0")
+    assert row["p_title_change"] == row["expected_wins_change"] == 0
     courtrank("report", "--out", tmp_path / "page.html")
     assert "These odds are outdated" in (tmp_path / "page.html").read_text()

@@ -88,9 +88,12 @@ def test_a_plug_in_draws_the_odds_and_keeps_its_history_when_it_is_gone(
         -0.125,
     ]
     monkeypatch.delitem(MODELS, "mine")
-    load(courtrank, "60,75")
+    with monkeypatch.context() as patch:
+        patch.setenv("COURTRANK_ODDS_MODEL", "mine")
+        assert "no model 'mine'" in load(courtrank, "60,75")
     assert (dates(courtrank, "mine"), dates(courtrank, "mle")) == (1, 5)
     assert "not installed" in courtrank.fails("simulate", "--model", "mine", "--date", "2024-01-05")
+    assert courtrank.json("predict", "--model", "mine")[0]["as_of"] == "2024-01-05"
 
 
 @pytest.mark.parametrize(
@@ -111,8 +114,10 @@ def test_a_faulty_one_is_refused_with_the_cause(install, source, cause):
 def test_one_that_fails_is_reported_and_stops_no_other(courtrank, install):
     install("mine", COLLEY)
     load(courtrank)
-    install("mine", "def rate(games):\n    raise SystemExit")
-    assert re.search("mine failed on office 2024.*SystemExit.* at line 2", load(courtrank, "60,75"))
+    install("mine", "def rate(games):\n    raise BaseException")
+    assert re.search(
+        "mine failed on office 2024.*BaseException.* at line 2", load(courtrank, "60,75")
+    )
     assert (dates(courtrank, "mine"), dates(courtrank, "mle")) == (1, 5)
 
 

@@ -48,7 +48,11 @@ def imported(name, *texts, known=OFFICE, force=False, **options):
 
 
 def forecasts(*texts, **options):
-    return imported("forecasts", *texts, **options)[0].drop("season", "name").rows()
+    return (
+        imported("forecasts", *texts, **options)[0]
+        .drop("season", "name", "draw_probability", "first_import")
+        .rows()
+    )
 
 
 @pytest.mark.parametrize(
@@ -74,6 +78,16 @@ def test_a_forecast_is_turned_to_our_home_side_and_dated_in_the_leagues_zone():
     text = "date,home,away,home_win_probability,home_margin,total_points\n"
     text += "2024-01-14T00:30Z,Foxes,Owls,0.25,-4,30"
     assert forecasts(text) == [("g0", 0.75, 4, 30)]
+
+
+def test_where_games_are_drawn_a_chance_needs_that_of_a_draw():
+    drawn = Known(OFFICE.league, SEASON.with_columns(home_score=15))
+    text = "date,home,away,Home Win %,Draw %\n2024-01-13,Foxes,Owls,39,"
+    table, _ = imported("forecasts", text + "25", known=drawn)
+    assert table["home_win_probability", "draw_probability"].row(0) == pytest.approx((0.36, 0.25))
+    for draw, message in (("", "Add a draw_probability"), ("70", "more than 1")):
+        with pytest.raises(InputError, match=message):
+            imported("forecasts", text + draw, known=drawn)
 
 
 def test_a_later_import_replaces_only_its_own_games_and_says_what_it_left_out():

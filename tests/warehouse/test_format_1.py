@@ -47,6 +47,9 @@ def test_every_row_of_every_public_table_is_unchanged(old):
     old("ratings", *OFFICE)
     assert old.value("FROM store.format") == 2
     assert "mine" in names
+    for name, released in columns.items():
+        now = ", ".join(f'"{column[0]}"' for column in old.rows(f"DESCRIBE {name}"))
+        assert now.startswith(released)
     assert [old.rows(query) for query in queries] == before
 
 

@@ -15,6 +15,7 @@ MOST_STANDARD_ERRORS_WRONG = 3
 FEWEST_TELLING = 12  # fewer figures may look odd by chance
 
 _chance, _margin, _home = pl.col("home_win_probability"), pl.col("home_margin"), pl.col("home")
+_draw = pl.col("draw_probability")
 _PAIR = {"first": pl.min_horizontal("home", "away"), "second": pl.max_horizontal("home", "away")}
 _TURN = pl.int_range(pl.len())
 
@@ -37,9 +38,13 @@ def _settle(rows: pl.DataFrame, known: Known) -> pl.DataFrame:
     is_rival = is_unmatched & ~pl.col("is_repeat") & (~is_unmatched).any().over(MEETING)
     meeting = pl.format("{} at {} on {}", "away", "home", "game_date")
     return rows.with_columns(
-        pl.when(is_turned).then(1 - _chance).otherwise(_chance).alias("home_win_probability"),
+        pl.when(is_turned)
+        .then(1 - _chance - _draw.fill_null(0))
+        .otherwise(_chance)
+        .alias("home_win_probability"),
         pl.when(is_turned).then(0 - _margin).otherwise(_margin).alias("home_margin"),
         is_turned=is_turned,
+        first_import=pl.col("import_number").min().over("name", "game_id", "home", *FIGURES),
         problem=pl.when(is_rival)
         .then(pl.format("{} has two different forecasts. Keep one.", meeting))
         .when(known.league.lists_all_teams)
@@ -64,8 +69,15 @@ def _review(rows: pl.DataFrame) -> Review:
             "its margins seem to have the wrong sign. Pass --column home_margin=HEADER if a "
             "favoured home team has a positive number, or --column home_spread=HEADER if negative."
         )
+    if rows.select(
+        (pl.col("result") == 0).any() & (_chance.is_not_null() & _draw.is_null()).any()
+    ).item():
+        doubts.append(
+            "games here can be drawn, and it gives no chance of that. Add a draw_probability "
+            "column. Without one, a chance is taken to count a draw as half a win."
+        )
     outcomes = (pl.col("result").sign() + 1) / 2, pl.col("result"), pl.col("points")
-    for name, outcome in zip(FIGURES, outcomes, strict=True):
+    for name, outcome in zip(FIGURES, outcomes, strict=False):
         is_exact = rows.select(pl.col(name) == outcome).to_series().drop_nulls()
         if len(is_exact) >= FEWEST_TELLING and is_exact.sum() > 0.9 * len(is_exact):
             doubts.append(f"its {name} is the result itself. Pass --column {name}= to ignore it.")
@@ -93,7 +105,13 @@ KIND = Kind(
     replaces=("name", "game_id"),
     table="imported_forecasts",
     columns=pl.Schema(
-        {"season": pl.Int32(), "game_id": pl.String(), "name": pl.String(), **FIGURES}
+        {
+            "season": pl.Int32(),
+            "game_id": pl.String(),
+            "name": pl.String(),
+            **FIGURES,
+            "first_import": pl.Int32(),
+        }
     ),
     review=_review,
     dated_by="game_date",

@@ -1,6 +1,9 @@
 """Every rating model, in the order that tables list them, with users' plug-ins last."""
 
-from courtrank.transforms.errors import InputError
+import traceback
+from pathlib import Path
+
+from courtrank.transforms.errors import InputError, ModelError
 from courtrank.transforms.league import League
 from courtrank.transforms.models import (
     bayes,
@@ -42,9 +45,22 @@ def model_named(name: str) -> Model:
 
 def run(model: Model, inputs: Inputs, league: League) -> Fit:
     """A model's fit, as everything that forecasts from it should get it."""
-    fit = model.fit(inputs, model.settings(league))
+    settings = model.settings(league)
+    try:
+        fit = model.fit(inputs, settings)
+    except KeyboardInterrupt:
+        raise
+    except BaseException as error:  # a plug-in may exit, or make Polars panic
+        raise ModelError(_cause(error)) from error
     return suited_to_results(fit, inputs.season, season_before(model, inputs))
 
 
 def season_before(model: Model, inputs: Inputs) -> Season | None:
     return inputs.earlier[-1] if model.memory and inputs.earlier else None
+
+
+def _cause(error: BaseException) -> str:
+    if isinstance(error, InputError):
+        return str(error)
+    place = traceback.extract_tb(error.__traceback__)[-1]
+    return f"{error!r}, in {Path(place.filename).name} at line {place.lineno}"

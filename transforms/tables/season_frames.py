@@ -1,10 +1,8 @@
 """Fit every model on one season, and give all that the warehouse stores about it as frames."""
 
-import traceback
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import chain
-from pathlib import Path
 from typing import NamedTuple
 
 import msgspec
@@ -132,14 +130,9 @@ def _fits(
         try:
             if (model := model_named(name)).applies(inputs):
                 fits.append((model, run(model, inputs, league)))
-        except (Exception, SystemExit) as error:
-            failures[name] = str(error) if isinstance(error, InputError) else _cause(error)
+        except InputError as error:
+            failures[name] = str(error)
     return fits, failures
-
-
-def _cause(error: BaseException) -> str:
-    place = traceback.extract_tb(error.__traceback__)[-1]
-    return f"{error!r}, in {Path(place.filename).name} at line {place.lineno}"
 
 
 def _state(season: Season, league: League) -> pl.DataFrame:

@@ -54,5 +54,5 @@ UPDATE store.odds_snapshots o SET has_earlier_season = EXISTS (
     FROM game_versions g WHERE g.league = o.league AND g.season = o.season - 1 AND g.seen_at <= o.created_at
 );
 
--- SQL clients have no settings, so the macros read the one that the last run had.
-CREATE TABLE store.settings AS SELECT NULL::TEXT AS odds_model;
+-- SQL clients have no settings, so the macros read those that runs have had.
+CREATE TABLE store.settings (odds_model TEXT NOT NULL, created_at TIMESTAMPTZ NOT NULL);

@@ -17,12 +17,13 @@ CREATE TABLE store.forecast_listings (
     league TEXT NOT NULL, import_number INTEGER NOT NULL, row INTEGER NOT NULL,
     game_date DATE NOT NULL, local_time TIME, starts_at TIMESTAMPTZ, home TEXT NOT NULL,
     away TEXT NOT NULL, name TEXT NOT NULL, home_win_probability DOUBLE, home_margin DOUBLE,
-    total_points DOUBLE
+    total_points DOUBLE, draw_probability DOUBLE
 );
 
 CREATE TABLE imported_forecasts (
     league TEXT NOT NULL, season INTEGER NOT NULL, game_id TEXT NOT NULL, name TEXT NOT NULL,
-    home_win_probability DOUBLE, home_margin DOUBLE, total_points DOUBLE
+    home_win_probability DOUBLE, home_margin DOUBLE, total_points DOUBLE, draw_probability DOUBLE,
+    first_import INTEGER NOT NULL
 );
 
 CREATE TABLE store.table_hashes (

@@ -11,7 +11,7 @@ ORDER BY as_of DESC, season DESC, list_position($models, model)
 LIMIT 1;
 
 -- name: odds_snapshot
-SELECT odds_id, season, as_of, model, version, runs, is_outdated, has_earlier_season
+SELECT odds_id, season, as_of, model, version, runs, is_outdated, has_earlier_season, rules_hash
 FROM store.odds_on($day, $league, $known_at)
 WHERE season = $season AND as_of = $day;
 
@@ -28,7 +28,12 @@ ORDER BY league, season;
 SELECT DISTINCT model FROM store.snapshots ORDER BY model;
 
 -- name: teams
-SELECT team, name, has_full_schedule FROM teams WHERE league = $league AND season = $season;
+SELECT code, coalesce(name, code)
+FROM store.teams_at($known_at) LEFT JOIN teams ON league = in_league AND season = in_season AND team = code
+WHERE in_league = $league AND in_season = $season;
+
+-- name: odds_model
+SELECT store.odds_model_at($known_at);
 
 -- name: ratings
 SELECT league, season, as_of, model, version, team, name, rank, rating, std_error, points,
@@ -51,21 +56,21 @@ ORDER BY
 -- name: odds_by_team
 SELECT league, season, as_of, model, version, team, name, conference, o.* EXCLUDE (odds_id, team),
     runs, $is_outdated AS is_outdated, has_earlier_season
-FROM store.odds o JOIN store.odds_snapshots USING (odds_id) JOIN teams USING (league, season, team)
+FROM store.odds o JOIN store.odds_snapshots USING (odds_id) LEFT JOIN teams USING (league, season, team)
 WHERE odds_id = $odds_id
 ORDER BY p_title DESC, p_playoffs DESC, expected_wins DESC, team;
 
 -- name: odds_by_seed
 SELECT league, season, as_of, model, version, team, name, conference, o.* EXCLUDE (odds_id, team),
     runs, $is_outdated AS is_outdated, has_earlier_season
-FROM store.seed_odds o JOIN store.odds_snapshots USING (odds_id) JOIN teams USING (league, season, team)
+FROM store.seed_odds o JOIN store.odds_snapshots USING (odds_id) LEFT JOIN teams USING (league, season, team)
 WHERE odds_id = $odds_id
 ORDER BY conference, sum(seed * probability) OVER (PARTITION BY team), team, seed;
 
 -- name: odds_by_round
 SELECT league, season, as_of, model, version, team, name, conference, o.* EXCLUDE (odds_id, team),
     runs, $is_outdated AS is_outdated, has_earlier_season
-FROM store.round_odds o JOIN store.odds_snapshots USING (odds_id) JOIN teams USING (league, season, team)
+FROM store.round_odds o JOIN store.odds_snapshots USING (odds_id) LEFT JOIN teams USING (league, season, team)
 WHERE odds_id = $odds_id
 ORDER BY sum(probability) OVER (PARTITION BY team) DESC, team, round;
 

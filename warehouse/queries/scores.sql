@@ -1,14 +1,14 @@
 -- name: played
--- With $published, ours are the last that were written before the tip-off or, where that is
--- unknown, before the game's day began.
+-- With $published, only what was written or imported before the tip-off or, where that is unknown,
+-- before the game's day began.
 WITH played AS (
+    SELECT *, coalesce(starts_at, timezone($time_zone, game_date::TIMESTAMP)) AS deadline
     FROM games
     WHERE league = $league AND home_score IS NOT NULL AND coalesce(season IN $seasons::INT[], true)
 ), in_advance AS (
-    SELECT game_id, model, v.home = g.home AS is_same_way, COLUMNS('probability|margin$|total')
-    FROM (SELECT * EXCLUDE (margin_sd) FROM store.prediction_versions WHERE $published) v
-    JOIN (SELECT * EXCLUDE (has_margin) FROM played) g USING (game_id)
-    WHERE created_at < coalesce(starts_at, timezone($time_zone, g.game_date::TIMESTAMP))
+    SELECT v.*, v.home = g.home AS is_same_way
+    FROM store.prediction_versions v JOIN played g USING (game_id)
+    WHERE $published AND created_at < deadline
     QUALIFY row_number() OVER (PARTITION BY game_id, model ORDER BY created_at DESC, as_of DESC) = 1
 ), forecasts AS (
     SELECT game_id, model, home_win_probability, draw_probability, home_margin, total_points
@@ -19,9 +19,11 @@ WITH played AS (
         draw_probability, if(is_same_way, home_margin, -home_margin), total_points
     FROM in_advance
     UNION ALL
-    SELECT game_id, name, home_win_probability, NULL, home_margin, total_points
-    FROM imported_forecasts
-    WHERE league = $league AND (NOT $published OR game_id IN (SELECT game_id FROM in_advance))
+    SELECT game_id, name, home_win_probability, draw_probability, home_margin, total_points
+    FROM imported_forecasts f
+    JOIN played USING (league, game_id)
+    JOIN imports i ON i.league = f.league AND i.number = f.first_import
+    WHERE NOT $published OR imported_at < deadline
 )
 SELECT season, game_date, is_neutral, f.*, (sign(home_score - away_score) + 1) / 2 AS outcome,
     if(has_margin, home_score::DOUBLE - away_score, NULL) AS margin,

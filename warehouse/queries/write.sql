@@ -28,7 +28,8 @@ DELETE FROM source_standings WHERE league = $league AND list_contains($seasons, 
 DELETE FROM scrapes WHERE league = $league AND list_contains($seasons, season);
 
 -- name: settings
-UPDATE store.settings SET odds_model = nullif($odds_model, '');
+INSERT INTO store.settings SELECT lower($odds_model), $now
+WHERE lower($odds_model) <> coalesce(store.odds_model_at(NULL), '');
 
 -- name: delete_runs
 DELETE FROM runs WHERE list_contains($run_ids, run_id);

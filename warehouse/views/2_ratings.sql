@@ -29,6 +29,11 @@ CREATE OR REPLACE MACRO store.stood_at(since, until, at_time) AS
 CASE WHEN at_time IS NULL THEN until IS NULL
     ELSE since <= at_time::TIMESTAMPTZ AND coalesce(until > at_time::TIMESTAMPTZ, true) END;
 
+CREATE OR REPLACE MACRO store.odds_model_at(at_time) AS (
+    SELECT nullif(arg_max(s.odds_model, s.created_at), '') FROM store.settings s
+    WHERE store.stood_at(s.created_at, NULL, at_time)
+);
+
 -- With no model, the `odds_model` or else the first of the forecasting models that rates that date.
 -- A bare `league` or `model` would clash with a macro's parameter, even in a view that it reads.
 CREATE OR REPLACE MACRO store.snapshot_within(span, d, of_model, of_league, at_time) AS TABLE
@@ -43,7 +48,7 @@ FROM (
 ) s (s_id, s_league, s_season, s_day, s_model, s_from, s_until)
 WHERE s.s_league = lower(of_league) AND s.s_day BETWEEN (d::DATE - span)::DATE AND d::DATE
     AND coalesce(
-        s.s_model = lower(coalesce(of_model, (SELECT odds_model FROM store.settings))),
+        s.s_model = lower(coalesce(of_model, store.odds_model_at(at_time))),
         list_contains($forecasts, s.s_model)
     )
     AND store.stood_at(s.s_from, s.s_until, at_time);

@@ -8,7 +8,7 @@ WHERE is_last;
 CREATE OR REPLACE VIEW prediction_versions AS
 SELECT v.game_id, v.league, v.season, v.game_date, v.stage, v.home, v.away, v.is_neutral, v.model,
     home_win_probability, home_margin,
-    (sign(home_score - away_score) * if(g.home = v.home, 1, -1) + 1) / 2 AS home_win,
+    (sign(home_score - away_score) * CASE WHEN g.home = v.home THEN 1 ELSE -1 END + 1) / 2 AS home_win,
     draw_probability, margin_sd, total_points, as_of, version, created_at, run_id
 FROM store.prediction_versions v LEFT JOIN games g USING (game_id);
 
@@ -37,6 +37,16 @@ ORDER BY f.game_date, f.game_id;
 CREATE OR REPLACE MACRO store.win_chance(edge, slope, caution, variance) AS
 (1 + tanh(slope * edge / sqrt(1 + caution * slope * slope * variance) / 2)) / 2;
 
+-- A season's teams: today's, or those that had been published by a time, under the codes they had.
+CREATE OR REPLACE MACRO store.teams_at(at_time) AS TABLE
+SELECT t.league AS in_league, t.season AS in_season, t.team AS code FROM teams t WHERE at_time IS NULL
+UNION
+SELECT v.league, v.season, unnest([v.home, v.away]) FROM store.prediction_versions v
+WHERE at_time IS NOT NULL AND store.stood_at(v.created_at, v.replaced_at, at_time)
+UNION
+SELECT s.league, s.season, r.team FROM store.snapshots s JOIN store.ratings r ON r.snapshot_id = s.snapshot_id
+WHERE at_time IS NOT NULL AND s.model = $reference AND store.stood_at(s.created_at, s.replaced_at, at_time);
+
 -- What a snapshot knows of two teams. An inner join on the snapshot alone lets DuckDB skip every
 -- other block of ratings.
 CREATE OR REPLACE MACRO store.pair_on(d, of_model, of_league, at_time, one, other) AS TABLE
@@ -51,8 +61,8 @@ FROM (
     GROUP BY r.snapshot_id
 ) x
 JOIN store.snapshots s ON s.snapshot_id = x.snapshot_id
-JOIN teams h ON h.league = s.league AND h.season = s.season AND h.team = one
-JOIN teams a ON a.league = s.league AND a.season = s.season AND a.team = other;
+JOIN store.teams_at(at_time) h ON h.in_league = s.league AND h.in_season = s.season AND h.code = one
+JOIN store.teams_at(at_time) a ON a.in_league = s.league AND a.in_season = s.season AND a.code = other;
 
 -- The arguments are read first and alone, so that a caller's column named `team` stays theirs.
 -- A pair's next game answers if it has the floor that was asked for, or a neutral one.
@@ -81,14 +91,16 @@ SELECT x.as_of,
         WHEN x.next.host = x.home_team THEN x.next.home_win_probability
         ELSE 1 - x.next.home_win_probability - coalesce(x.next.draw_probability, 0)
     END AS home_win_probability,
-    if(x.next IS NULL, x.edge * x.margin_per_unit,
-        x.next.home_margin * if(x.next.host = x.home_team, 1, -1)) AS home_margin,
-    if(x.next IS NULL, x.draw, x.next.draw_probability) AS draw_probability,
+    CASE WHEN x.next IS NULL THEN x.edge * x.margin_per_unit
+        WHEN x.next.host = x.home_team THEN x.next.home_margin
+        ELSE -x.next.home_margin
+    END AS home_margin,
+    CASE WHEN x.next IS NULL THEN x.draw ELSE x.next.draw_probability END AS draw_probability,
     CASE WHEN x.next IS NOT NULL THEN x.next.margin_sd
         WHEN x.margin_per_unit IS NOT NULL
         THEN x.noise * sqrt(1 + x.caution * x.logit_per_unit ** 2 * x.variance)
     END AS margin_sd,
-    if(x.next IS NULL, x.total, x.next.total_points) AS total_points,
+    CASE WHEN x.next IS NULL THEN x.total ELSE x.next.total_points END AS total_points,
     x.next.game_id AS game_id, x.next.game_date AS game_date,
     coalesce(x.next.is_neutral, x.on_neutral) AS is_neutral
 FROM listed x;
@@ -99,3 +111,8 @@ CREATE OR REPLACE MACRO win_probability(
     SELECT m.home_win_probability
     FROM matchup(home, away, d, model := model, league := league, neutral := neutral, known_at := known_at) m
 );
+
+CREATE OR REPLACE VIEW store.game_news AS
+SELECT game_id, seen_at FROM game_versions
+UNION ALL
+SELECT game_id, min(created_at) FROM store.prediction_versions GROUP BY game_id;

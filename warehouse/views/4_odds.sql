@@ -11,14 +11,19 @@ WHERE o.replaced_at IS NULL AND s.replaced_at IS NULL AND NOT s.is_retracted
     AND NOT EXISTS (FROM store.season_states r
         WHERE r.league = o.league AND r.season = o.season AND o.as_of < r.rules_from);
 
+-- Released columns stay first, and in their order.
 CREATE OR REPLACE VIEW odds_versions AS
-SELECT league, season, as_of, model, version, o.* EXCLUDE (odds_id), runs, created_at, run_id,
-    has_earlier_season
+SELECT league, season, as_of, model, version,
+    o.* EXCLUDE (odds_id, p_avoid_play_in, is_avoid_play_in_settled, p_division, is_division_settled, seed_group),
+    runs, created_at, run_id,
+    p_avoid_play_in, is_avoid_play_in_settled, p_division, is_division_settled, seed_group, has_earlier_season
 FROM store.odds o JOIN store.odds_snapshots USING (odds_id);
 
 CREATE OR REPLACE VIEW odds AS
-SELECT league, season, as_of, model, version, o.* EXCLUDE (odds_id), runs, is_outdated,
-    has_earlier_season
+SELECT league, season, as_of, model, version,
+    o.* EXCLUDE (odds_id, p_avoid_play_in, is_avoid_play_in_settled, p_division, is_division_settled, seed_group),
+    runs, is_outdated,
+    p_avoid_play_in, is_avoid_play_in_settled, p_division, is_division_settled, seed_group, has_earlier_season
 FROM store.odds o JOIN store.current_odds USING (odds_id);
 
 CREATE OR REPLACE VIEW seed_odds AS

@@ -21,8 +21,10 @@ FROM (
 JOIN store.odds_snapshots s ON s.odds_id = x.odds_id;
 
 CREATE OR REPLACE MACRO odds_as_of(d, league := 'nba', known_at := NULL) AS TABLE
-SELECT s.league, s.season, s.as_of, s.model, s.version, o.* EXCLUDE (odds_id), s.runs, s.is_outdated,
-    s.has_earlier_season
+SELECT s.league, s.season, s.as_of, s.model, s.version,
+    o.* EXCLUDE (odds_id, p_avoid_play_in, is_avoid_play_in_settled, p_division, is_division_settled, seed_group),
+    s.runs, s.is_outdated,
+    p_avoid_play_in, is_avoid_play_in_settled, p_division, is_division_settled, seed_group, s.has_earlier_season
 FROM store.odds_on(d, league, known_at) s JOIN store.odds o ON o.odds_id = s.odds_id
 ORDER BY o.p_title DESC, o.p_playoffs DESC, o.team;
 

@@ -20,7 +20,9 @@ from courtrank.transforms.parsers.files.problems import flag, parse, refuse_bad_
 from courtrank.transforms.parsers.files.table import Reading, naming
 from courtrank.transforms.schemas import conform
 
-FIGURES = dict.fromkeys(("home_win_probability", "home_margin", "total_points"), pl.Float64())
+FIGURES = dict.fromkeys(
+    ("home_win_probability", "home_margin", "total_points", "draw_probability"), pl.Float64()
+)
 TYPED_FORECASTS = pl.Schema(
     {
         "row": pl.Int32(),
@@ -36,6 +38,7 @@ NAMES = {
         compounds("homewin home", _CHANCE) + " homewp",
         compounds("win", _CHANCE) + " probability prob",
     ),
+    "draw_probability": (compounds("draw tie", _CHANCE) + " pdraw", "draw"),
     "home_margin": (compounds("predicted expected projected pred", "margin homemargin"), "margin"),
     "home_spread": (compounds("home", _SPREAD), f"{_SPREAD} closingspread closingline"),
     "total_points": (
@@ -43,19 +46,19 @@ NAMES = {
         "total",
     ),
 }
-_TYPED = [*FIGURES, "home_spread"]
+_ENOUGH = ["home_win_probability", "home_margin", "total_points", "home_spread"]
 _LEAST_PERCENT = 10  # a column whose median is between 1 and this holds decimal odds
 
-_chance = pl.col("home_win_probability")
+_chance, _draw = pl.col("home_win_probability"), pl.col("draw_probability")
 
 
 def read_forecasts(content: bytes, name: str, options: ReadOptions) -> Reading:
     with naming(name):
         named = read_named_rows(
-            content, options, NAMES, needing(["date"], ["home"], ["away"], _TYPED)
+            content, options, NAMES, needing(["date"], ["home"], ["away"], _ENOUGH)
         )
         labels = _without_rival_margin(named.labels, options)
-        figures = [column for column in _TYPED if column in labels]
+        figures = [column for column in _ENOUGH if column in labels]
         rows = with_day(named.rows, options.date_order)
         has_figure = pl.any_horizontal(is_filled(*figures))
         is_game = pl.col("is_dated") | pl.all_horizontal(is_filled("home", "away"))
@@ -98,11 +101,18 @@ def _with_number(rows: pl.DataFrame, column: str) -> pl.DataFrame:
 
 def _with_chances(rows: pl.DataFrame) -> tuple[pl.DataFrame, bool]:
     """One scale holds for all numbers that have no percent sign."""
-    rows = rows.with_columns(_chance.str.replace(" ?%$", ""), is_marked=_chance.str.ends_with("%"))
-    rows = _with_number(rows, "home_win_probability")
-    bare = rows.filter(~pl.col("is_marked")).select(_chance.median()).item() or 0
-    rows = rows.with_columns(
-        _chance / pl.when(pl.col("is_marked") | (bare >= _LEAST_PERCENT)).then(100).otherwise(1)
-    )
-    cause = "the chance is neither from 0 to 1 nor, like most of its column, a percentage"
-    return flag(rows, ~_chance.is_between(0, 1), cause), bare >= _LEAST_PERCENT
+    is_in_percent = None
+    for name in ("home_win_probability", "draw_probability"):
+        typed = pl.col(name)
+        rows = rows.with_columns(typed.str.replace(" ?%$", ""), is_marked=typed.str.ends_with("%"))
+        rows = _with_number(rows, name)
+        if is_in_percent is None:
+            bare = rows.filter(~pl.col("is_marked")).select(typed.median()).item() or 0
+            is_in_percent = bare >= _LEAST_PERCENT
+        rows = rows.with_columns(
+            typed / pl.when(pl.col("is_marked") | is_in_percent).then(100).otherwise(1)
+        )
+        cause = "the chance is neither from 0 to 1 nor, like most of its column, a percentage"
+        rows = flag(rows, ~typed.is_between(0, 1), cause)
+    cause = "the chances of a win and a draw add up to more than 1"
+    return flag(rows, _chance + _draw > 1 + 1e-9, cause), bool(is_in_percent)
