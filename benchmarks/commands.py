@@ -11,6 +11,8 @@ from dataclasses import dataclass
 from datetime import date, timedelta
 from pathlib import Path
 
+import polars as pl
+
 from benchmarks.fitting import compare, with_statsmodels
 from benchmarks.harness import Row, race
 from benchmarks.shell import command, courtrank
@@ -23,6 +25,7 @@ from testbed.shared import HAS_REAL_DATA, games_file, replay_module
 from testbed.site import made_up, running_site
 
 EMPTY_FLOW = "from prefect import flow; flow(lambda: None, name='empty')()"
+SEASONS_WITH_ODDS = 5
 
 
 @dataclass
@@ -82,7 +85,11 @@ def _import(material: Material) -> Row:
 
 def _reading(material: Material) -> list[Row]:
     # Fewer runs give tables of the same size.
-    material.run("history", "import", material.games_file(), COURTRANK_ODDS_RUNS=100)()
+    games = pl.read_csv(material.games_file())
+    games.filter(pl.col("season") > games["season"].max() - SEASONS_WITH_ODDS).write_csv(
+        material.folder / "recent.csv"
+    )
+    material.run("history", "import", material.folder / "recent.csv", COURTRANK_ODDS_RUNS=100)()
     query = f"FROM ratings_as_of('2023-01-12', league := '{material.league}')"
     commands = [["ratings"], ["odds"], ["sql", query]]
     floor, *ours = race(

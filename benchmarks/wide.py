@@ -103,8 +103,7 @@ def column(key: str, games: pl.DataFrame, folder: Path) -> dict[str, str]:
     for name in ("ratings", "standings", "matrix", "changes", "predict", "simulate"):
         timed(f"`{name}`", name, *on_day)
     timed("`predict HOME AWAY`", "predict", *pair, *on_day)
-    timed("`report`, a data folder's first", "report", *on_day)
-    timed("`report` again", "report", *on_day)
+    timed("`report`", "report", *on_day)
     timed("`evaluate`", "evaluate", *where)
     timed("`export`, every table", "export", "--out", folder / "export", *where)
     timed("`status`", "status", *where)

@@ -116,9 +116,12 @@ class Scenario:
         )
 
     @cached_property
-    def assumed(self) -> dict[int, bool]:
-        """Each takes the next game not yet assumed: "BOS" its next, "BOS>NYK" their next."""
-        season, assumed = self.season, dict[int, bool]()
+    def assumed(self) -> tuple[dict[int, bool], list[list[int]]]:
+        """Each takes the next game not yet assumed: "BOS" its next, "BOS>NYK" their next.
+
+        Those that find none listed are left for the postseason's known matchups.
+        """
+        season, assumed, unlisted = self.season, dict[int, bool](), []
         for text in self.supposed.assume:
             names = [text] if text in season.codes else _BEATS.split(text.strip(), maxsplit=1)
             teams = [self.team(name) for name in names]
@@ -128,10 +131,13 @@ class Scenario:
             for team in teams:
                 is_match &= (season.home == team) | (season.away == team)
             games = [game for game in np.flatnonzero(is_match).tolist() if game not in assumed]
-            if not games or len(set(teams)) < len(teams):
+            if len(set(teams)) < len(teams):
                 raise InputError(f"--assume {text!r} matches no game after {self.snapshot.as_of}.")
-            assumed[games[0]] = bool(season.home[games[0]] == teams[0])
-        return assumed
+            if games:
+                assumed[games[0]] = bool(season.home[games[0]] == teams[0])
+            else:
+                unlisted.append(teams)
+        return assumed, unlisted
 
     def _with_players(self, fit: Fit) -> Fit:
         if fit.rosters is None:

@@ -33,11 +33,13 @@ def odds(scenario: Scenario, runs: int | None, seed: int | None, by: By = "team"
     runs = settings.odds_runs if runs is None else runs
     if not 1 <= runs <= MOST_RUNS:
         raise InputError(f"The number of runs must be from 1 to {MOST_RUNS:,}.")
+    assume, unlisted = scenario.assumed
     odds = simulation.simulate(
         *scenario.state,
         runs=runs,
         seed=scenario.seed(seed),
-        assume=scenario.assumed,
+        assume=assume,
+        unlisted=unlisted,
         threads=settings.cores,
     )
     teams = {team.code: team for team in scenario.season.teams}
@@ -63,8 +65,9 @@ def odds(scenario: Scenario, runs: int | None, seed: int | None, by: By = "team"
 
 def bracket(scenario: Scenario, seed: int | None) -> pl.DataFrame:
     scenario.lookup.require_odds(scenario.snapshot)
+    assume, unlisted = scenario.assumed
     return simulation.draw_bracket(
-        *scenario.state, seed=scenario.seed(seed), assume=scenario.assumed
+        *scenario.state, seed=scenario.seed(seed), assume=assume, unlisted=unlisted
     )
 
 

@@ -12,7 +12,12 @@ from courtrank.reading.history import History
 from courtrank.transforms.arrays import day_date
 from courtrank.transforms.errors import InputError
 from courtrank.transforms.models.registry import model_named
-from courtrank.transforms.simulation.eligibility import odds_days, rules_digest, why_no_odds
+from courtrank.transforms.simulation.eligibility import (
+    odds_days,
+    rules_digest,
+    unqualified_teams,
+    why_no_odds,
+)
 from courtrank.transforms.tables.odds import OddsFrames, OddsJob
 from courtrank.warehouse.writer import Writer
 
@@ -60,6 +65,12 @@ def odds_jobs(
         jobs += [OddsJob(inputs, league, model.name, days[n::count], runs) for n in range(count)]
         if reason := why_no_odds(season, league, int(season.days[-1])):
             reasons[year] = reason
+        elif days and (teams := unqualified_teams(season, league)):
+            log.note(
+                f"The odds of {year} follow its postseason games, although by record these teams "
+                f"did not qualify: {', '.join(teams)}. Check the names and stages in `games`.",
+                needs_attention=True,
+            )
     if reasons:
         others = f" (and {len(reasons) - 1} earlier)" if len(reasons) > 1 else ""
         log.note(f"No odds for {max(reasons)}{others}: {reasons[max(reasons)]}")

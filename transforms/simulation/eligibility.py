@@ -29,7 +29,7 @@ from courtrank.transforms.simulation.tournament import (
 )
 
 # Raise it when the same inputs would give other odds.
-REVISION = 3
+REVISION = 4
 
 
 def field_on(season: Season, league: League, day: int) -> Field | None:
@@ -213,3 +213,18 @@ def _broken_bracket(field: Field, day: int) -> str | None:
         f"The postseason results through {day_date(day)} do not fit the bracket: a game is "
         "missing, doubled or in the wrong stage. Check the play-in and playoff rows of `games`."
     )
+
+
+def unqualified_teams(season: Season, league: League) -> list[str]:
+    """Those in postseason games although better records fill every place, as no lot can explain."""
+    day = int(season.days[-1])
+    field = field_on(season, league, day)
+    if field is None or isinstance(field, Tournament) or field.rules.protected_seeds:
+        return []
+    playing = {team for _, pair in gather_games(field, day, {}) for team in pair} - {-1}
+    share, found = field.table(np.array([day])).share[:, 0], []
+    for team in sorted(playing):
+        group = field.groups[field.group[team]]
+        if (share[group] > share[team]).sum() >= len(field.graph.used_slots.intersection(group)):
+            found.append(field.codes[team])
+    return found

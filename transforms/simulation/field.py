@@ -160,7 +160,9 @@ class Field:
         share: Floats = np.full(won.shape, 0.5)
         if worth := self.rules.table_points:
             wins, losses = (won - draws) / WIN, (total - won - draws) / WIN
-            share[:] = (worth.win * wins + worth.draw * draws + worth.loss * losses) / POINTS_SCALE
+            share[:] = (
+                worth.win * wins + worth.per_draw * draws + worth.loss * losses
+            ) / POINTS_SCALE
         else:
             np.divide(won, total, out=share, where=total > 0, dtype=np.float64)
         share[[code in self.rules.ranked_last for code in self.codes]] -= 2

@@ -65,7 +65,11 @@ class _Layout:
         is_decided = len(self.alive) == 1 or bool(stage.matches)
         if not is_decided or any(entrant.slot not in last for entrant in self.alive):
             raise UnfitRules(f"The last round, {stage.name!r}, does not end in one final.")
-        return Graph(self.places, tuple(self.steps), last[self.alive[0].slot])
+        graph = Graph(self.places, tuple(self.steps), last[self.alive[0].slot])
+        losers = {match.results[1] for match in graph.matches if match.round and match.is_series}
+        if losers >= set(graph.final.sides) and len(last) > 1:
+            raise UnfitRules(f"The round {stage.name!r} must list the final first.")
+        return graph
 
     def _seed(self) -> None:
         """Play the play-in, and leave each group's qualifiers alive."""
@@ -181,6 +185,8 @@ class _Layout:
         first, second = sides
         winner, loser = self._series(number, stage, first, second, pairing.pattern)
         self.alive = [*(entrant for entrant in self.alive if entrant not in sides), winner]
+        if pairing.name and (group, f"winner {pairing.name}") in self.named:
+            raise UnfitRules(f"Two matches are named {pairing.name!r}.")
         self.named[group, f"winner {pairing.name}"] = winner
         self.named[group, f"loser {pairing.name}"] = loser
 

@@ -21,11 +21,11 @@ from courtrank.transforms.simulation.eligibility import odds_days, rules_digest,
 
 if TYPE_CHECKING:
     from courtrank.transforms.simulation.simulator import Simulator
+    from courtrank.transforms.simulation.starting_point import Unlisted
 
 __all__ = [
     "Odds",
     "draw_bracket",
-    "likely_bracket",
     "odds_days",
     "odds_frames",
     "rules_digest",
@@ -116,10 +116,11 @@ def simulate(
     runs: int,
     seed: int,
     assume: Mapping[int, bool] = NOTHING,
+    unlisted: "Unlisted" = (),
     threads: int = 1,
 ) -> Odds:
     """`assume` maps a coming game's index in the season's arrays to whether the home side wins."""
-    return odds_from(_simulator(season, league, fit, day, seed, assume), runs, threads)
+    return odds_from(_simulator(season, league, fit, day, seed, assume, unlisted), runs, threads)
 
 
 def odds_from(simulator: "Simulator", runs: int, threads: int = 1) -> Odds:
@@ -226,27 +227,26 @@ def draw_bracket(
     *,
     seed: int,
     assume: Mapping[int, bool] = NOTHING,
+    unlisted: "Unlisted" = (),
 ) -> pl.DataFrame:
     """One run's postseason, a series a row, with the play-in as round 0."""
     from courtrank.transforms.simulation.projection import drawn_postseason
 
     return pl.DataFrame(
-        drawn_postseason(_simulator(season, league, fit, day, seed, assume)), BRACKET
+        drawn_postseason(_simulator(season, league, fit, day, seed, assume, unlisted)), BRACKET
     )
 
 
-def likely_bracket(
-    season: Season, league: League, fit: Fit, day: int, *, runs: int = 10_000, seed: int = 0
-) -> pl.DataFrame:
-    """Real matchups where they are known, and otherwise those of the favourites."""
-    odds = simulate(season, league, fit, day, runs=runs, seed=seed)
-    return pl.DataFrame(odds.series, LIKELY_BRACKET)
-
-
 def _simulator(
-    season: Season, league: League, fit: Fit, day: int, seed: int, assume: Mapping[int, bool]
+    season: Season,
+    league: League,
+    fit: Fit,
+    day: int,
+    seed: int,
+    assume: Mapping[int, bool],
+    unlisted: "Unlisted",
 ) -> "Simulator":
     from courtrank.transforms.simulation.simulator import Simulator
     from courtrank.transforms.simulation.starting_point import starting_point_on
 
-    return Simulator(starting_point_on(season, league, int(day), assume), fit, int(seed))
+    return Simulator(starting_point_on(season, league, int(day), assume, unlisted), fit, int(seed))

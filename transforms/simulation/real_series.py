@@ -4,7 +4,7 @@ import polars as pl
 
 from courtrank.transforms.arrays import day_date
 from courtrank.transforms.league import League
-from courtrank.transforms.season import Season
+from courtrank.transforms.season import REGULAR, Season
 from courtrank.transforms.simulation.eligibility import field_on, odds_days
 from courtrank.transforms.simulation.replay import gather_games
 
@@ -34,9 +34,12 @@ def real_series(season: Season, league: League) -> pl.DataFrame:
     from courtrank.transforms.simulation.starting_point import starting_point_on
 
     replay, rows = starting_point_on(season, league, day, {}).possible, []
+    # Later games that fit no rule put the defeat of any team in them in doubt.
+    is_later = season.is_played & (season.day > day) & (field.series_stage != REGULAR)
+    playing_on = {*season.home[is_later], *season.away[is_later]}
     for match, series in replay.series.items():
         teams = replay.teams(match.results)
-        if not teams:
+        if not teams or field.members[teams[1]] in playing_on:
             continue
         seed = {min(replay.may_hold[slot]): replay.seed[slot] for slot in match.sides}
         rows.append(

@@ -24,7 +24,7 @@ def regular_results(season: Season) -> Bools:
 
 def table_points(record: Ints, worth: TablePoints) -> Ints:
     """By day and team, from a `record` by kind of result, day and team."""
-    return np.tensordot([worth.win, worth.loss, worth.draw], record, axes=1)
+    return np.tensordot([worth.win, worth.loss, worth.per_draw], record, axes=1)
 
 
 def points_scored(season: Season) -> Floats:

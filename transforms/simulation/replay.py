@@ -112,6 +112,20 @@ class Replay:
         holders = [self.may_hold[slot] for slot in slots]
         return [min(teams) for teams in holders] if all(len(t) == 1 for t in holders) else None
 
+    def coming_match(self, teams: Iterable[int]) -> tuple[Match, list[int]] | None:
+        """The first that these teams are known to be in and that is not over, with its two."""
+        for match in self._graph.matches:
+            pair = self.teams(match.sides)
+            is_open = pair and not self.series.get(match, Series({})).is_over(match, *pair)
+            if (
+                pair
+                and is_open
+                and set(teams) <= set(pair)
+                and not (match.results and self.teams(match.results))
+            ):
+                return match, pair
+        return None
+
     def is_closed(self, match: Match) -> bool:
         """Whether the time for its games has passed."""
         return match.last_day is not None and day_number(match.last_day) <= self._day
@@ -203,18 +217,24 @@ class Replay:
         return series
 
     @cached_property
-    def _met_a_winner(self) -> set[int]:
-        """Teams that have really played one that had won a game before."""
-        winners, found = set[int | None](), set[int]()
-        for (_, pair), (game, *_) in self._games.items():
+    def _challengers(self) -> dict[SeriesKey, set[int]]:
+        """By pair that has really met: those of the two whose opponent had won a game before."""
+        winners, found = set[int | None](), {}
+        for key, (game, *_) in self._games.items():
             if game.day <= self._day:
-                found |= {team for team in pair if pair - {team} <= winners}
+                found[key] = {team for team in key[1] if key[1] - {team} <= winners}
                 winners.add(game.winner)
         return found
 
     def _walkover(self, match: Match, teams: list[int]) -> Series | None:
-        """If just one of the two has since met a team that had played its way there."""
-        gone_on = [team for team in teams if team in self._met_a_winner]
+        """If just one of the two has since met a team that had played its way there.
+
+        Games that earlier matches have taken are how the two came here, and show nothing.
+        """
+        later = [
+            met for key, met in self._challengers.items() if self._unused[key] == self._games[key]
+        ]
+        gone_on = [team for team in teams if any(team in met for met in later)]
         if len(gone_on) == 1:
             self.series[match] = Series({}, walkover=gone_on[0])
         return self.series.get(match)

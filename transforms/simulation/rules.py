@@ -74,12 +74,16 @@ class Tie(Struct, frozen=True, forbid_unknown_fields=True):
 
 class TablePoints(Struct, frozen=True, forbid_unknown_fields=True):
     win: Count
-    draw: Count = 0
+    draw: Count | None = None  # unset, it is worth a loss
     loss: Count = 0
 
     def __post_init__(self) -> None:
-        if self.win <= self.loss or self.draw > self.win:
-            raise ValueError("a win must be worth more than a loss, and at least a draw")
+        if self.win <= self.loss or not self.loss <= self.per_draw <= self.win:
+            raise ValueError("a win must be worth more than a loss, with a draw between them")
+
+    @property
+    def per_draw(self) -> int:
+        return self.loss if self.draw is None else self.draw
 
 
 class PlayIn(Struct, frozen=True, forbid_unknown_fields=True):

@@ -1,7 +1,8 @@
 """Where a season stands on one day: all that a simulation takes as given."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -9,16 +10,23 @@ from courtrank.transforms.arrays import Bools, Ints, day_date
 from courtrank.transforms.errors import InputError
 from courtrank.transforms.league import League
 from courtrank.transforms.season import REGULAR, Season
-from courtrank.transforms.simulation.eligibility import field_on, why_no_odds, why_unready
+from courtrank.transforms.simulation.eligibility import (
+    field_on,
+    why_no_odds,
+    why_unready,
+)
 from courtrank.transforms.simulation.field import WIN, Field, LeagueTable
 from courtrank.transforms.simulation.real_seeding import Pins, by_record, pin_seeds, with_pins
-from courtrank.transforms.simulation.replay import Replay, gather_games
+from courtrank.transforms.simulation.replay import Game, Replay, SeriesKey, gather_games, stage_of
 from courtrank.transforms.simulation.schedule import NO_FIXTURES, Fixtures, remaining_games
 from courtrank.transforms.simulation.tiebreaks import seed_teams
 from courtrank.transforms.simulation.tournament import Tournament
 
 # A seed that is the same in this many drawings of lots does not depend on one.
 TRIAL_LOTS = 64
+# Assumed postseason games that have no fixture: each a winner, and perhaps its opponent, as
+# indexes into the season's teams.
+Unlisted = Sequence[Sequence[int]]
 
 
 @dataclass(frozen=True)
@@ -43,7 +51,7 @@ class StartingPoint:
 
 
 def starting_point_on(
-    season: Season, league: League, day: int, assume: Mapping[int, bool]
+    season: Season, league: League, day: int, assume: Mapping[int, bool], unlisted: Unlisted = ()
 ) -> StartingPoint:
     field = field_on(season, league, day)
     if field is None or why_unready(field, league, day):
@@ -61,7 +69,10 @@ def starting_point_on(
     holders, can_win, can_lose = _possible_seeds(field, table, fixtures, assumed, pins)
     may_hold = [frozenset(np.flatnonzero(row).tolist()) for row in holders]
     games = gather_games(field, day, assume) if assume else real
-    possible = Replay(field, day, may_hold, games, None if fixtures.game.size else table)
+    replay = partial(Replay, field, day, may_hold, table=None if fixtures.game.size else table)
+    for sides in unlisted:
+        games = _with_assumed_win(field, day, games, replay(games), sides)
+    possible = replay(games)
     if possible.strays:
         teams = " and ".join(field.codes[team] for team in sorted(possible.strays[0][1]))
         raise InputError(
@@ -71,6 +82,21 @@ def starting_point_on(
     return StartingPoint(
         field, day, table, fixtures, assumed, pins, holders, can_win, can_lose, possible
     )
+
+
+def _with_assumed_win(
+    field: Field, day: int, games: dict[SeriesKey, list[Game]], replay: Replay, sides: Sequence[int]
+) -> dict[SeriesKey, list[Game]]:
+    number = {int(member): team for team, member in enumerate(field.members)}
+    teams = [number.get(side, -1) for side in sides]
+    if (found := replay.coming_match(teams)) is None:
+        names = " and ".join(field.season.codes[side] for side in sides)
+        raise InputError(
+            f"--assume matches no game after {day_date(day)}: none is listed for {names}, and no "
+            "such postseason matchup is known yet."
+        )
+    key = stage_of(found[0]), frozenset(found[1])
+    return games | {key: [*games.get(key, []), Game(day + 1, teams[0], None)]}
 
 
 def _pins(field: Field, table: LeagueTable, day: int, has_begun: bool) -> Pins | None:
@@ -149,8 +175,6 @@ def _rivals_above(
     most = fewest + count(assumed == 0, assumed == 0)
     total = most + beat.sum(axis=0) + count(assumed < 0, assumed > 0)
     low, high = (field.share(won, total, table.draws[:, 0]) for won in (fewest, most))
-    left = (most - fewest) // WIN  # a table by league points may value a draw below a loss
-    low = np.minimum(low, field.share(fewest + left, total, table.draws[:, 0] + left))
     is_rival = np.equal.outer(field.group, field.group) & ~np.eye(len(field), dtype=bool)
     return is_rival & (low > high[:, None]), is_rival & (high >= low[:, None])
 

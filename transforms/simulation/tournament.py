@@ -85,14 +85,15 @@ def tournament_of(season: Season, league: League, entries: list[BracketEntry]) -
     members = np.array([season.codes.index(entry.team) for entry in entries])
     is_marked = (season.stage == PLAY_IN) | (season.stage == PLAYOFF)
     rules, never = _rules(season, league, entries), int(season.days[-1]) + 1
-    field = Tournament(season, rules, members, tuple(entries), never, is_marked)
+    is_final = season.stage == CUP_FINAL  # it may end this bracket, but cannot show its start
+    field = Tournament(season, rules, members, tuple(entries), never, is_marked | is_final)
     is_inside = np.minimum(*field.sides) >= 0
     for games in (is_marked & _openers(field).any(axis=0), is_marked & is_inside):
         if games.any():
             return replace(field, first_day=int(season.day[games][0]))
     if league.calendar(season.year).regular_end:
         return field
-    return _found_in_unmarked_games(replace(field, is_candidate=season.stage != CUP_FINAL))
+    return _found_in_unmarked_games(replace(field, is_candidate=np.ones_like(is_marked)))
 
 
 def _faults(entries: list[BracketEntry]) -> Iterator[str]:

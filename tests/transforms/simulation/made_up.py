@@ -13,6 +13,7 @@ from courtrank.transforms.arrays import day_number
 from courtrank.transforms.league import League
 from courtrank.transforms.models.interface import Fit
 from courtrank.transforms.season import build_seasons
+from courtrank.transforms.simulation.odds import odds_frames, simulate
 from testbed.games import as_games
 
 YEAR = 2040
@@ -135,3 +136,7 @@ def check_certainties(odds):
     assert not odds.seed_odds[~odds.can_take_seed].any()
     assert not odds.p_play_in[~odds.can_play_in].any()
     assert (odds.p_play_in[~odds.can_skip_play_in] == 1).all()
+
+
+def likely_bracket(season, league, fit, day):
+    return odds_frames(season, simulate(season, league, fit, day, runs=10_000, seed=0))[-1]

@@ -205,6 +205,10 @@ def test_winning_a_division_and_avoiding_the_play_in():
     assert odds.p_avoid_play_in.tolist() == odds.can_avoid_play_in.tolist() == [1, 0, 0, 0]
 
 
+def named(name, *teams):
+    return {"name": name, "teams": teams}
+
+
 @pytest.mark.parametrize(
     ("rules", "message"),
     [
@@ -213,6 +217,19 @@ def test_winning_a_division_and_avoiding_the_play_in():
         ({"qualifiers": 4, "rounds": rounds("H")}, "does not end in one final"),
         ({"rounds": [stage(matches=[[1, "winner x"]])]}, "names 'winner x', which is neither"),
         ({"rounds": [stage(matches=[[1, 2], [2, 3]])]}, "names '2', which has a match"),
+        (
+            {"rounds": [stage(matches=[named("x", 1, 4), named("x", 2, 3)])]},
+            "Two matches are named",
+        ),
+        (
+            {
+                "rounds": [
+                    stage(matches=[named("x", 1, 4), named("y", 2, 3)]),
+                    stage(matches=[["loser x", "loser y"], ["winner x", "winner y"]]),
+                ]
+            },
+            "must list the final first",
+        ),
     ],
 )
 def test_rounds_that_cannot_be_played_say_why(rules, message):

@@ -3,7 +3,8 @@
 import pytest
 
 from courtrank.transforms.errors import InputError
-from courtrank.transforms.simulation.odds import draw_bracket, likely_bracket, simulate
+from courtrank.transforms.simulation.eligibility import unqualified_teams
+from courtrank.transforms.simulation.odds import draw_bracket, simulate
 from courtrank.transforms.simulation.series_chance import series_probability
 from courtrank.transforms.simulation.stakes import game_stakes
 from tests.transforms.simulation.made_up import (
@@ -12,6 +13,7 @@ from tests.transforms.simulation.made_up import (
     index_of,
     league_of,
     league_playing,
+    likely_bracket,
     pecking_order,
     results,
     rounds,
@@ -129,6 +131,8 @@ def test_real_matchups_overrule_even_the_records():
     league = league_of("ABCDEF", games=5, rounds=rounds("H", "H"))
     odds = odds_of(league, pecking_order("ABCDEF") + results("A>E", stage="playoff"))
     assert odds.seed_odds.argmax(axis=1).tolist() == [0, 1, 2, 4, 3, 5]
+    season = season_of(league, pecking_order("ABCDEF") + results("A>E B>D", stage="playoff"))
+    assert unqualified_teams(season, league) == ["E"]
 
 
 def test_assuming_the_next_games_of_a_series():

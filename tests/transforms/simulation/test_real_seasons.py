@@ -11,7 +11,7 @@ from courtrank.transforms.arrays import day_number
 from courtrank.transforms.models.interface import Inputs
 from courtrank.transforms.models.registry import MODELS
 from courtrank.transforms.season import PLAY_IN, PLAYOFF, build_seasons
-from courtrank.transforms.simulation.odds import draw_bracket, likely_bracket, simulate
+from courtrank.transforms.simulation.odds import draw_bracket, simulate
 from courtrank.transforms.simulation.starting_point import starting_point_on
 from testbed.shared import real_games, real_seasons, shared_csv
 from tests.transforms.simulation.made_up import (
@@ -19,6 +19,7 @@ from tests.transforms.simulation.made_up import (
     check_certainties,
     check_sums,
     fit_of,
+    likely_bracket,
     packaged,
 )
 

@@ -4,6 +4,7 @@ from datetime import timedelta
 
 import pytest
 
+from courtrank.transforms.errors import InputError
 from courtrank.transforms.league import BracketEntry, Calendar, League
 from courtrank.transforms.simulation.odds import odds_days, rules_digest, simulate, why_no_odds
 from courtrank.transforms.simulation.real_series import real_series
@@ -84,6 +85,29 @@ def test_a_team_that_goes_on_with_no_game_has_won_it():
     season, odds = odds_of(league, REGULAR + results("A>D C>A", stage="playoff"), 1, runs=2)
     assert odds.p_title[:4].tolist() == [0, 0, 1, 0]
     assert real_series(season, league)["winner", "winner_wins"].row(1) == ("C", 0)
+
+
+def test_a_team_that_came_through_an_earlier_winner_has_not_won_its_next_match():
+    games = REGULAR + results("D>E A>D B>C", stage="playoff")
+    _, odds = odds_of(cup("1A 2B 3C 4D 5E"), games, 2)
+    assert odds.p_title[:2] == pytest.approx([0.5, 0.5], abs=0.01)
+
+
+def test_a_known_matchup_can_be_assumed_with_no_fixture():
+    league = cup("1A 2B 3C 4D 5E")
+    state = (season := season_of(league, REGULAR)), league, fit_of(season), day(-1)
+    odds = simulate(*state, runs=2, seed=0, unlisted=[(4, 3), (4,)])
+    assert (odds.p_finals[4], odds.can_miss[4, -2]) == (1, False)
+    with pytest.raises(InputError, match="none is listed for E and A"):
+        simulate(*state, runs=2, seed=0, unlisted=[(4, 0)])
+
+
+def test_its_final_may_be_called_a_cup_final_and_one_that_is_played_on_has_no_champion():
+    league, semifinals = cup("1A 2B 3C 4D"), REGULAR + results("A>D B>C", stage="playoff")
+    season = season_of(league, semifinals + results("A<B", 2, "cup_final"))
+    assert real_series(season, league).filter("is_final")["winner"].to_list() == ["B"]
+    season = season_of(league, semifinals + results("A<B B<A A>B", 2, "playoff"))
+    assert real_series(season, league)["is_final"].to_list() == [False, False]
 
 
 def test_unmarked_opening_games_are_in_doubt_until_config_says():
