@@ -43,7 +43,10 @@ class Warehouse:
         """A query that only reads, with `?` or `$name` parameters."""
         with open_reader(self._settings) as reader:
             confine(reader, query)
-            return pl.DataFrame(reader.connection.sql(query, params=parameters))
+            found = reader.connection.sql(query, params=parameters)
+            has_repeats = len(set(found.columns)) < len(found.columns)
+            # Selecting from it makes DuckDB name them `league`, `league_1` and so on.
+            return pl.DataFrame(found.select("*") if has_repeats else found)
 
     def games(self, season: int | None = None) -> pl.DataFrame:
         with open_reader(self._settings) as reader:

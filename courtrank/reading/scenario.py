@@ -151,7 +151,7 @@ class Scenario:
         if players.is_empty():
             raise InputError(f"No box score had shown a player by {self.snapshot.as_of}.")
         out, moved = dict[str, float](), dict[str, int]()
-        for name, days in map(Out.parse, self.supposed.out):
+        for name, days in (Out.parse(text, fit.rosters.player_ids) for text in self.supposed.out):
             player_id = find_player(name, players)
             out[player_id] = max(self.day + days, out.get(player_id, -math.inf))
         for name, typed_team in map(Trade.parse, self.supposed.trade):

@@ -2,10 +2,11 @@
 
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from typing import NamedTuple
 
 from courtrank.transforms.errors import InputError
+from courtrank.transforms.schemas import ESPN, NBA
 
 MOST_POINTS = 1_000
 _ADJUSTMENT = re.compile(r"(.+)=\s*([-+−]?\d*[.,]?\d+)\s*(?::\s*(\d{1,6})\s*)?", re.DOTALL)
@@ -54,10 +55,11 @@ class Out(NamedTuple):
     days: float
 
     @classmethod
-    def parse(cls, text: str) -> "Out":
+    def parse(cls, text: str, player_ids: Container[str]) -> "Out":
+        """An id may have a colon and digits of its own."""
         player, colon, days = (part.strip() for part in text.rpartition(":"))
-        if not colon and days:
-            return cls(days, math.inf)
+        if (days and not colon) or text.strip() in player_ids or player in (NBA, ESPN):
+            return cls(text.strip(), math.inf)
         if player and re.fullmatch(r"0*[1-9]\d{0,5}", days):
             return cls(player, int(days))
         raise InputError(

@@ -42,6 +42,8 @@ def test_players_are_the_same_in_the_command_the_api_and_sql(league):
     shown = {tuple(row[name] for name in columns) for row in rows}
     assert set(league.rows(query.format(", ".join(columns)), TODAY)) == shown
     assert set(Warehouse(league.home).players(team="PEL").select(columns).rows()) == shown
+    joined = Warehouse(league.home).sql("SELECT ? AS team, team, 2 AS team FROM players", [1])
+    assert (joined.columns, joined.row(0)[::2]) == (["team", "team_1", "team_2"], (1, 2))
     assert TRADED not in league("players", "--team", "PEL", "--date", "2023-11-14").out
 
 
@@ -71,6 +73,8 @@ def test_what_ifs_on_players(league):
         return warehouse.predict("PEL", "ALD", **supposed)["home_margin"][0]
 
     assert margin(trade=f"{STAR}>ALD") + 1 < margin(out=STAR.upper()) < margin() - 1
+    star = warehouse.players(team="PEL").filter(name=STAR)["player_id"][0]
+    assert margin(out=star) == margin(out=f"{star}:3") == margin(out=STAR)
     short, long = (
         next(row for row in league.json("simulate", "--out", out) if row["team"] == "PEL")
         for out in (f"{STAR}:20", STAR)
@@ -79,6 +83,7 @@ def test_what_ifs_on_players(league):
     for flags, message in (
         (["--out", STAR.split()[1]], f"{HURT} (ALD"),
         (["--out", f"{STAR}:0"], "PLAYER:DAYS"),
+        (["--out", "nba:2544"], "No player is called 'nba:2544'"),
         (["--trade", STAR], "Keep the quotes"),
         (["--trade", f"{TRADED}>PEL"], "already with PEL"),
         (["--trade", f"{STAR}>ALD", "--trade", f"{STAR}>BRI"], "two teams"),

@@ -21,14 +21,11 @@ from courtrank.transforms.models.interface import Fit, Inputs, Model
 from courtrank.transforms.models.win_matrix import centred
 from courtrank.transforms.players.absences import daily_digests
 from courtrank.transforms.players.box_scores import BoxScores
-from courtrank.transforms.players.following import Followed, follow_seasons, named, weighted
+from courtrank.transforms.players.following import Followed, follow_seasons, in_order, named
 from courtrank.transforms.players.moves import moves_seen
 from courtrank.transforms.players.parameters import Chances, Moves, Share, Values, Weights
 from courtrank.transforms.players.rosters import Returning, Rosters, reported_out
 from courtrank.transforms.season import digest
-
-# A season that follows one with box scores keeps this model for this long without any of its own.
-WAITING_DAYS = 14
 
 
 class Parameters(Struct, frozen=True, forbid_unknown_fields=True):
@@ -65,14 +62,14 @@ def _explained(followed: Followed, settings: Parameters) -> Explained:
     strength = np.vstack([of_players[:1], moves]).cumsum(axis=0)
     before = np.clip(box_scores.side_row - 1, 0, len(trust) - 1), box_scores.side_team
     surprise = trust[before] * (played - expected[before]) * box_scores.has_sheet
-    luck = box_scores.by_side(weighted(box_scores, settings.luck))
-    has_both = box_scores.has_sheet.reshape(-1, 2).all(axis=1)
+    counts = box_scores.side_counts
+    leads = np.nan_to_num(counts[:, ::2] - counts[:, 1::2])  # 0 unless both sides have the count
     carry_over = settings.dynamic.carry_over
     return Explained(
         strength=strength,
         reported=np.zeros_like(strength),
         surprise=surprise[::2] - surprise[1::2],
-        luck=has_both * (luck[::2] - luck[1::2]),
+        luck=(in_order(settings.luck)[:, None] * leads).sum(axis=0),
         kept=strength[-1] - of_players[-1],
         carry_over=carry_over + trust[-1] * (settings.carry_over - carry_over),
     )
@@ -111,15 +108,14 @@ def players_digests(inputs: Inputs) -> list[bytes]:
 
 
 def applies(inputs: Inputs) -> bool:
-    season = inputs.season
-    is_waiting = len(season.days) <= WAITING_DAYS and season.year - 1 in inputs.box_scores
-    return season.year in inputs.box_scores or is_waiting
+    """With no box scores to look back on it equals `dynamic`, so a first one moves no past date."""
+    return bool(inputs.box_scores)
 
 
 MODEL = Model(
     name="roster",
     unit="points",
-    revision=1,
+    revision=2,
     parameters=Parameters,
     fit=fit,
     memory=memory,

@@ -66,6 +66,15 @@ class BoxScores:
         return np.where(np.isnan(self.counts), 0, self.counts)
 
     @cached_property
+    def side_counts(self) -> Floats:
+        """As COUNTS, then by side: its total, or NaN where none who played has the count."""
+        is_given = ~np.isnan(self.counts) & (self.minutes > 0)
+        totals, given = (
+            np.array([*map(self.by_side, each)]) for each in (self.known_counts, is_given)
+        )
+        return np.where(given > 0, totals, np.nan)
+
+    @cached_property
     def share(self) -> Floats:
         """By line: the share of the game that the player was on the floor."""
         share: Floats = self.minutes / self.game_length[self.side]
@@ -73,11 +82,6 @@ class BoxScores:
 
     def by_side(self, values: Floats) -> Floats:
         return np.bincount(self.side, values, len(self.side_team)).astype(np.float64)
-
-    def through(self, values: Floats) -> Floats:
-        """By snapshot day: the sum of a value over the lines so far."""
-        daily = np.bincount(self.row, values, len(self.season.days))
-        return daily.cumsum(dtype=np.float64)
 
     @cached_property
     def digests(self) -> list[bytes]:

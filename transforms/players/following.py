@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from courtrank.transforms.arrays import Floats
-from courtrank.transforms.players.box_scores import BoxScores
+from courtrank.transforms.players.box_scores import ON_THE_FLOOR, BoxScores
 from courtrank.transforms.players.careers import (
     NO_TEAM,
     Careers,
@@ -70,23 +70,29 @@ def named(settings: Any, kind: Any) -> list[float]:
     return [float(getattr(settings, name)) for name in kind._fields]
 
 
-def weighted(box_scores: BoxScores, weights: Weights) -> Floats:
-    """By line. A count that the source does not give adds nothing."""
-    total = np.zeros(len(box_scores.side))
-    for name, counts in zip(COUNTS, box_scores.known_counts, strict=True):
-        if name in weights:
-            total += np.float64(weights[name]) * counts
-    return total
+def in_order(weights: Weights) -> Floats:
+    """As COUNTS."""
+    return np.array([weights.get(name, 0.0) for name in COUNTS])
 
 
 def production(box_scores: BoxScores, values: Values) -> Floats:
-    """By line: the weighted counts, less the league's so far for the same time on the floor."""
-    share, total = box_scores.share, weighted(box_scores, values.counts)
+    """By line: the weighted counts, less the league's so far for the same time on the floor.
+
+    Each count is set against the sides that have it, so one that is missing is taken as average.
+    """
+    weights, share, side = in_order(values.counts), box_scores.share, box_scores.side
     # With no plus-minus, a player's time on the floor is taken to have gone as the game did.
-    stand_in = np.isnan(box_scores.counts[_PLUS_MINUS]) * share * box_scores.margin[box_scores.side]
-    total += values.counts.get("plus_minus", 0.0) * stand_in
-    league_rate = box_scores.through(total) / box_scores.through(share).clip(1)
-    return np.asarray(total - share * league_rate[box_scores.row])
+    stand_in = np.isnan(box_scores.counts[_PLUS_MINUS]) * share * box_scores.margin[side]
+    totals = box_scores.side_counts.copy()
+    totals[_PLUS_MINUS] = np.nan_to_num(totals[_PLUS_MINUS]) + box_scores.by_side(stand_in)
+    sides, league_rate = np.flatnonzero(box_scores.has_sheet), np.zeros(totals.shape[1])
+    for weight, total in zip(weights, totals, strict=True):
+        having = sides[~np.isnan(total[sides])]
+        rows = box_scores.side_row[having]
+        so_far, sheets = (np.bincount(rows, each).cumsum()[rows] for each in (total[having], None))
+        league_rate[having] += weight * so_far / (ON_THE_FLOOR * sheets)
+    own = sum(w * counts for w, counts in zip(weights, box_scores.known_counts, strict=True))
+    return np.asarray(own + weights[_PLUS_MINUS] * stand_in - share * league_rate[side])
 
 
 def _sheets(box_scores: BoxScores, places: Sequence[int], values: Values) -> Sheets:

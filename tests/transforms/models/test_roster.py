@@ -176,6 +176,39 @@ def test_an_absence_holds_until_its_last_day_or_the_player_is_seen_again():
     assert np.flatnonzero((false_alarm.rating != usual.rating).any(axis=1)).tolist() == [5]
 
 
+@pytest.mark.parametrize("end", [INJURY + 4, None])
+def test_a_later_absence_does_not_cut_short_one_with_a_last_day(end):
+    long = ("A0", INJURY, INJURY + 15)
+    alone, both = (fitted(spells=s)[0] for s in ([long], [long, ("A0", INJURY + 3, end)]))
+    for row in range(INJURY, INJURY + 15):
+        assert players(both, row)["A0"]["p_plays"] == 0
+        assert lift(both, row, 20, A) == lift(alone, row, 20, A)
+
+
+def test_an_absence_of_unknown_length_ends_with_a_later_one():
+    dated = ("A0", INJURY + 3, INJURY + 6)
+    alone, both = (fitted(spells=s)[0] for s in ([dated], [("A0", INJURY, None), dated]))
+    assert np.array_equal(both.rating[INJURY + 3 :], alone.rating[INJURY + 3 :])
+
+
+@pytest.mark.parametrize("spells", [[], [("A0", INJURY, INJURY + 25)], [("A0", INJURY, None)]])
+def test_supposing_a_player_out_raises_no_chance_of_playing(spells):
+    rosters, row = fitted(spells=spells)[0].rosters, INJURY + 5
+    today = day_number(on(row))
+    supposed = rosters.supposing(dict.fromkeys(rosters.player_ids, today + 3), {})
+    for day in range(today + 1, today + 30):
+        expected = rosters.chance(row, day) * (day > today + 3)
+        assert np.array_equal(supposed.chance(row, day), expected)
+
+
+def test_a_trade_to_a_team_with_no_box_scores_is_worth_about_as_much():
+    gains = []
+    for lines in (league()[1], league()[1].filter(pl.col("team") != "B")):
+        fit = fitted(lines=lines)[0]
+        gains.append(lift(with_players(fit, fit.rosters, {}, {"D0": B}), 10, 1, B))
+    assert gains[1] == pytest.approx(gains[0], rel=0.15)
+
+
 def test_only_an_absence_with_a_last_day_outlasts_the_summer():
     fit = fitted(spells=[("A0", -317, None), ("B0", -317, 9), ("C0", -30, None)])[0]
     assert [players(fit, 0)[p]["p_plays"] > 0 for p in ("A0", "B0", "C0")] == [True, False, False]
@@ -197,7 +230,7 @@ def test_supposing_a_player_out_equals_reporting_it_and_a_trade_moves_two_teams(
 
 
 def test_with_no_box_scores_it_is_dynamic_and_gaps_in_them_are_no_trouble():
-    games, lines = league()
+    _, lines = league()
     fit, inputs, _ = fitted(lines=lines.clear())
     plain = fitted(model=dynamic.MODEL)[0]
     assert np.array_equal(day_ahead(inputs.season, fit), day_ahead(inputs.season, plain))
@@ -207,9 +240,26 @@ def test_with_no_box_scores_it_is_dynamic_and_gaps_in_them_are_no_trouble():
         fit, inputs, _ = fitted(lines=some)
         assert roster.applies(inputs)
         assert np.abs(fit.rating - plain.rating).max() < 15
-    last_year = lines.filter(pl.col("game_id").str.starts_with("2023"))
-    young = games.filter(pl.col("game_date") <= on(5))
-    assert [roster.applies(fitted(each, last_year)[1]) for each in (young, games)] == [True, False]
+
+
+@pytest.mark.parametrize("years_back", [1, 2])
+def test_a_season_whose_box_scores_are_late_keeps_the_model(years_back):
+    games, lines = league()
+    third = games.filter(season=2024).with_columns(
+        pl.col("game_date") + timedelta(365), pl.col("season") + 1, pl.col("game_id") + "+"
+    )
+    games, lines = pl.concat([games, third]), lines.filter(pl.col("game_id") < "2024")
+    for so_far in (games.head(96 * years_back + 6), games):
+        assert roster.applies(history_of(so_far, lines).inputs(2023 + years_back))
+
+
+def test_a_count_that_one_team_lacks_is_not_taken_as_zero():
+    lines, counts = league()[1].with_columns(minutes=24.0), {"assists": 3, "threes_made": 1}
+    full = lines.with_columns(**counts)
+    mixed = full.with_columns(pl.when(pl.col("team") != "A").then(pl.col(*counts)))
+    whole, partial = (fitted(lines=conform(each, BOX_SCORES))[0] for each in (full, mixed))
+    assert partial.rating[:INJURY] == pytest.approx(whole.rating[:INJURY])
+    assert partial.rosters.days.value[:INJURY] == pytest.approx(whole.rosters.days.value[:INJURY])
 
 
 def test_bayes_sees_a_move_on_its_day_unless_the_user_gave_moves():
