@@ -20,7 +20,9 @@ from courtrank.flows.sources.sportsdataverse import box_scores_path
 from courtrank.flows.steps.fetch import FetchOptions, Scrape
 from courtrank.flows.steps.plans import StoredSeason, stored_seasons
 from courtrank.transforms.errors import InputError
-from courtrank.transforms.kinds.box_scores import dropped_lines, missing_box_scores, with_carried
+from courtrank.transforms.games.teams import with_source_teams
+from courtrank.transforms.kinds.box_scores import CARRIED, carried_lines, missing_box_scores
+from courtrank.transforms.kinds.known import Known
 from courtrank.transforms.league import League
 from courtrank.transforms.parsers.files.box_scores import TYPED_BOX_SCORES, parse_box_scores
 from courtrank.transforms.schemas import conform
@@ -114,17 +116,25 @@ class BoxScoreFetcher:
         carried = lines.clear()
         if held and not self._options.force:
             with suppress(SourceError):  # a damaged copy is replaced
-                carried = dropped_lines(self._archived(held), lines)
+                carried = carried_lines(self._archived(held), lines, self._stored_games())
         pages = {path: ArchivedPage(self._archive.put(content), now(), self._today)}
         checksum = self._archive.put_rows(carried) if len(carried) else None
         accepted = Accepted("sportsdataverse", pages, carried=checksum)
         self._archive.hold_box_scores(year, accepted)
-        return BoxScrape(year, with_carried(lines, carried), accepted.pages_hash)
+        return BoxScrape(year, pl.concat([lines, carried]), accepted.pages_hash)
 
     def _archived(self, held: Accepted) -> pl.DataFrame:
         lines = parse_box_scores(self._archive.get(held.checksums[0]))
         carried = self._archive.get_rows(held.carried) if held.carried else lines.clear()
-        return with_carried(lines, conform(carried, TYPED_BOX_SCORES))
+        return pl.concat([lines, conform(carried, TYPED_BOX_SCORES)])
+
+    def _stored_games(self) -> Known:
+        with reading(self._settings, self._log) as reader:
+            standings, games = (
+                reader.frame(f"state.{name}", league=self.league.key)
+                for name in ("source_standings", "games")
+            )
+        return Known(with_source_teams(self.league, standings), games)
 
     def _download(self, path: str) -> bytes:
         """Tried twice at most, since the ratings are waiting."""
@@ -149,6 +159,12 @@ def report_box_scores(
         missing = missing_box_scores(results, settled.filter(season=year))
         outcome = "partial" if missing else "passed"
         log.run.checks.append(CheckRow(league.key, year, "box_scores", outcome, "\n".join(missing)))
+        carried = settled.filter("counts", season=year, import_number=CARRIED)
+        if kept := carried["game_id"].n_unique():
+            log.note(
+                f"{league.key} {year}: the source's file no longer has a sound box score for "
+                f"{counted(kept, 'game')}, so what it gave before is kept."
+            )
         if missing:
             log.note(
                 f"{league.key} {year}: {len(missing):,} of {counted(len(results), 'result')} are "

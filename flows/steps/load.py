@@ -124,8 +124,7 @@ def _scraped_lines(
 ) -> pl.DataFrame:
     stored = reader.frame("kinds.rows", table="store.scraped_box_scores", league=league.key)
     parts = [stored.filter(~pl.col("season").is_in(replaced)), *(s.lines for s in scrapes)]
-    numbered = (part.with_columns(import_number=box_scores.SCRAPED) for part in parts)
-    return pl.concat(conform(part, box_scores.KIND.stored) for part in numbered)
+    return pl.concat(map(box_scores.numbered, parts))
 
 
 def _settle_kinds(

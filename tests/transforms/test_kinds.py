@@ -8,7 +8,7 @@ import pytest
 
 from courtrank.config.league_files import load_league
 from courtrank.transforms.errors import InputError
-from courtrank.transforms.kinds.box_scores import dropped_lines, with_carried
+from courtrank.transforms.kinds.box_scores import carried_lines, numbered
 from courtrank.transforms.kinds.known import Known
 from courtrank.transforms.kinds.outcome import describe_import
 from courtrank.transforms.kinds.players import find_player
@@ -228,11 +228,22 @@ def test_one_player_has_one_id_across_providers_in_any_order(nba, espn, ids):
         assert list(table["player_id"]) == [*(f"nba:{n}" for n in range(5)), *ids]
 
 
-def test_a_side_whose_minutes_the_source_has_lost_is_carried():
-    old = parse_box_scores(box(*FIVE).encode())
-    new = old.with_columns(minutes=0.0)
-    assert with_carried(new, dropped_lines(old, new)).equals(old)
-    assert dropped_lines(new, old).is_empty()
+@pytest.mark.parametrize(
+    "spoil", [{"minutes": 0.0}, {"points": 0}, {"player_id": pl.lit("1"), "player": pl.lit("B")}]
+)
+def test_a_sound_side_outlasts_a_sources_bad_files_until_a_sound_one_comes(spoil):
+    good = parse_box_scores(box(*FIVE).encode())
+    bad, better, worse = (
+        conform(good.with_columns(**change), good.schema)
+        for change in (spoil, {"assists": 1}, {"points": 9})
+    )
+    kind, held = KINDS["box_scores"], bad
+    for new, counted in ((good, good), (bad, good), (bad, good), (worse, good), (better, better)):
+        held = pl.concat([new, carried_lines(held, new, OFFICE)])
+        columns = "minutes", "points", "assists"
+        table = kind.table_rows(kind.settled(numbered(held), OFFICE))
+        assert table.select(columns).equals(counted.select(columns))
+    assert held.equals(better)
 
 
 def test_the_same_lines_show_one_player_under_two_names():
@@ -294,3 +305,27 @@ def test_absences_share_one_date_order_and_a_later_report_can_end_one():
     ):
         with pytest.raises(InputError, match=f"row 2: .*{message}"):
             imported("absences", f"player,from,until\n{row}", known=known)
+
+
+def test_an_absence_goes_only_to_a_player_of_its_time_and_team():
+    known = Known(OFFICE.league, SEASON, {"player_games": PLAYERS})
+
+    def absent(row):
+        return imported("absences", f"player,team,from,until\n{row},", known=known)
+
+    for row, player_id, remark in (
+        ("Gary Payton,,2024-01-04", "p2", "'Gary Payton': Gary Payton II (Foxes in 2024, p2)"),
+        ("Jalen Williams,Foxes,2024-03-01", "p3", "of Foxes: Jalen Williams (Owls in 2024, p3)"),
+        ("p1,Foxes,2024-01-04", "p1", "Gary Payton (Owls in 1999, p1)"),
+        ("Luka Doncic,Owls,2024-01-04", "p5", "1 absence in 2024."),
+    ):
+        table, said = absent(row)
+        assert (table["player_id"].item(), said.endswith(remark)) == (player_id, True)
+    for row, message in (
+        ("Gary Payton,Owls,2024-01-04", "Gary Payton II (Foxes in 2024, p2) and Gary Payton (Owls"),
+        ("Doncic,Foxes,2024-03-01", "'Doncic' of Foxes fits no player around 2024-03-01"),
+        ("Doncic,Bears,2024-01-04", "no team 'Bears'"),
+        ("Nobody,,2024-01-04", "No player is called"),
+    ):
+        with pytest.raises(InputError, match=re.escape(message)):
+            absent(row)

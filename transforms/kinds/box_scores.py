@@ -8,9 +8,10 @@ from courtrank.transforms.kinds.player_ids import with_player_ids
 from courtrank.transforms.league import League
 from courtrank.transforms.parsers.files.box_scores import TYPED_BOX_SCORES, read_box_scores
 from courtrank.transforms.players.schemas import BOX_SCORES, COUNTS
-from courtrank.transforms.schemas import FILE
+from courtrank.transforms.schemas import FILE, conform
 
-SCRAPED = 0  # as an `import_number`, so that any import overrides the source
+# As an `import_number`, so that an import overrides the source, and its newest file an older one.
+CARRIED, SCRAPED = -1, 0
 FAILED = "for failing a check against the game"
 ON_THE_FLOOR = 5
 # A side's minutes, as a share of regulation's. Rounding loses a little, and overtime adds much.
@@ -19,7 +20,6 @@ ROUNDING_MINUTES = 2
 MOST_GUEST_GAMES = 3  # an unknown team with more is a team of the league, misspelt
 
 _SIDE = ["import_number", "season", "game_date", "team", "provider_id"]
-_SOURCE_SIDE = ["provider_id", "team"]
 _minutes, _plus_minus = pl.col("minutes"), pl.col("plus_minus")
 
 
@@ -124,15 +124,39 @@ def ids_of_games(settled: pl.DataFrame) -> pl.DataFrame:
     return ids.sort("provider_id").collect()
 
 
-def dropped_lines(old: pl.DataFrame, new: pl.DataFrame) -> pl.DataFrame:
-    """Of two copies of a source's file: the sides that only the old one has minutes for."""
-    had, has = (lines.filter(_minutes > 0) for lines in (old, new))
-    gone = had.join(has, _SOURCE_SIDE, "anti")
-    return old.join(gone, _SOURCE_SIDE, "semi", maintain_order="left")
+def numbered(scraped: pl.DataFrame) -> pl.DataFrame:
+    """A source's lines as stored rows of this kind. Those of an older file have no `row`."""
+    number = pl.when(pl.col("row").is_null()).then(CARRIED).otherwise(SCRAPED)
+    return conform(scraped.with_columns(import_number=number), KIND.stored)
 
 
-def with_carried(lines: pl.DataFrame, carried: pl.DataFrame) -> pl.DataFrame:
-    return pl.concat([lines.join(carried, _SOURCE_SIDE, "anti", maintain_order="left"), carried])
+def carried_lines(old: pl.DataFrame, new: pl.DataFrame, known: Known) -> pl.DataFrame:
+    """The old sides for which a source's new file has no box score that passes the checks.
+
+    They are stored beside the new file's lines, and count wherever those do not.
+    """
+    side, copy = pl.col("source_side"), ["import_number", "source_side"]
+    content = pl.struct(pl.exclude("row", "import_number")).hash().sum().over(copy)
+    old, new = (
+        numbered(lines)
+        .with_columns(source_side=pl.struct("provider_id", "game_date", "team").hash())
+        .with_columns(content=content)
+        for lines in (old, new)
+    )
+    old = old.filter((_minutes > 0).any().over(copy))
+    changed = old.join(new, "content", "anti", maintain_order="left")
+    replaced = _passing(new.join(changed, "source_side", "semi"), known)
+    changed = changed.join(replaced, "source_side", "anti", maintain_order="left")
+    # Of a side's two old copies, the later is kept only if it passes.
+    passing = _passing(changed, known).filter(import_number=SCRAPED)["source_side"]
+    number = pl.col("import_number")
+    kept = pl.when(side.is_in(passing.implode())).then(SCRAPED).otherwise(number.min().over(side))
+    return conform(changed.filter(number == kept).drop("row"), TYPED_BOX_SCORES)
+
+
+def _passing(lines: pl.DataFrame, known: Known) -> pl.DataFrame:
+    settled = KIND.settled(lines, known).filter(pl.col("left_out").is_null())
+    return settled.select("import_number", "source_side")
 
 
 def missing_box_scores(results: pl.DataFrame, settled: pl.DataFrame) -> list[str]:

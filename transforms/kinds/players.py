@@ -11,6 +11,7 @@ import polars as pl
 from courtrank.transforms.errors import InputError
 
 MOST_CANDIDATES = 10
+BY_ID, EXACT, BUT_FOR_A_SUFFIX, IN_PART = range(4)  # how what was typed fits a player
 _SUFFIXES = {"jr", "sr", "ii", "iii", "iv"}
 _PLAIN = str.maketrans("đðłøı", "ddloi", ".'’`")  # letters with no accent to take off
 
@@ -34,38 +35,45 @@ def without_suffix(words: Words) -> Words:
 
 def find_player(typed: str, players: pl.DataFrame) -> str:
     """The `player_id` that a name or an id means, among rows of `player_id, name, team`."""
-    return only_player(typed, candidates(typed, players), players)
+    found = candidates(typed, players)
+    found = found.filter(pl.col("fit") == pl.min("fit"))
+    if found["player_id"].n_unique() != 1:
+        raise not_one(typed, found, players)
+    return str(found["player_id"][0])
 
 
 def candidates(typed: str, players: pl.DataFrame) -> pl.DataFrame:
-    """The rows that fit best. Part of a name will do, and "Name (BOS)" picks a team."""
+    """The rows that fit, with a lower `fit` for a better one.
+
+    Part of a name will do, and "Name (BOS)" picks a team.
+    """
     if len(by_id := players.filter(player_id=typed.strip())):
-        return by_id
+        return by_id.with_columns(fit=BY_ID)
     if placed := re.fullmatch(r"(.*\S)\s*\((.+)\)", typed.strip()):
         typed, players = (
             placed[1],
             players.filter(pl.col("team").str.to_lowercase() == placed[2].lower()),
         )
-    names, words = players["name"].unique().to_list(), name_words(typed)
-    fitting = ([name for name in names if fits(words, name_words(name))] for fits in _FITS)
-    return players.filter(pl.col("name").is_in(next(filter(None, fitting), [])))
+    names, words, best = players["name"].unique().to_list(), name_words(typed), dict[str, int]()
+    for fit, fits in reversed(_FITS.items()):
+        best |= {name: fit for name in names if fits(words, name_words(name))}
+    fit_of = pl.col("name").replace_strict(best, default=None, return_dtype=pl.Int32)
+    return players.with_columns(fit=fit_of).drop_nulls("fit")
 
 
-def only_player(typed: str, found: pl.DataFrame, players: pl.DataFrame) -> str:
-    """The one player in `found`. Otherwise the error names those who could be meant."""
+def not_one(typed: str, found: pl.DataFrame, players: pl.DataFrame) -> InputError:
+    """For a name that fits several players or none. It names those who could be meant."""
     found = found.unique("player_id", keep="last").sort("name", "player_id")
-    if len(found) == 1:
-        return str(found["player_id"][0])
     if found.is_empty():
         names = {" ".join(name_words(name)): name for name in players["name"].unique()}
         near = [names[n] for n in get_close_matches(" ".join(name_words(typed)), names, 3, 0.7)]
         hint = f" Did you mean {' or '.join(near)}?" if near else ""
-        raise InputError(f"No player is called {typed!r}.{hint}")
+        return InputError(f"No player is called {typed!r}.{hint}")
     shown = found.head(MOST_CANDIDATES).select(
         pl.format("{} ({}, {})", "name", "team", "player_id")
     )
     more = f", or one of {len(found) - len(shown)} more" * (len(found) > len(shown))
-    raise InputError(
+    return InputError(
         f"{typed!r} could be {' or '.join(shown.to_series())}{more}. Give the full name or the id."
     )
 
@@ -74,9 +82,8 @@ def _is_initialled(typed: Words, name: Words) -> bool:
     return len(typed) > 1 and typed[1:] == name[1 : len(typed)] and name[0].startswith(typed[0])
 
 
-# From the best kind of fit to the last resort.
-_FITS: tuple[Callable[[Words, Words], bool], ...] = (
-    lambda typed, name: "".join(typed) == "".join(name),
-    lambda typed, name: without_suffix(typed) == without_suffix(name),
-    lambda typed, name: set(typed) <= set(name) or _is_initialled(typed, name),
-)
+_FITS: dict[int, Callable[[Words, Words], bool]] = {
+    EXACT: lambda typed, name: "".join(typed) == "".join(name),
+    BUT_FOR_A_SUFFIX: lambda typed, name: without_suffix(typed) == without_suffix(name),
+    IN_PART: lambda typed, name: set(typed) <= set(name) or _is_initialled(typed, name),
+}

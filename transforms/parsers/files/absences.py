@@ -19,7 +19,7 @@ TYPED_ABSENCES = pl.Schema(
     {
         "row": pl.Int32(),
         "player": pl.String(),
-        "team": pl.String(),  # only to tell two players of one name apart
+        "team": pl.String(),
         "first_day": pl.Date(),
         "last_day": pl.Date(),
     }
