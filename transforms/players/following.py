@@ -22,7 +22,11 @@ from courtrank.transforms.players.schemas import COUNTS
 
 # What is known of a team's players keeps this weight through a game that has no box score.
 TRUST_DECAY = 0.95
-_PLUS_MINUS = COUNTS.index("plus_minus")
+# Without the shots that they took, points alone would flatter whoever shoots most.
+ATTEMPTS_PER_POINT = 0.8
+_POINTS, _ATTEMPTS, _PLUS_MINUS = map(
+    COUNTS.index, ("points", "field_goals_attempted", "plus_minus")
+)
 
 
 class Followed(NamedTuple):
@@ -79,20 +83,22 @@ def production(box_scores: BoxScores, values: Values) -> Floats:
     """By line: the weighted counts, less the league's so far for the same time on the floor.
 
     Each count is set against the sides that have it, so one that is missing is taken as average.
+    Shots and plus-minus have better stand-ins.
     """
-    weights, share, side = in_order(values.counts), box_scores.share, box_scores.side
+    share, side, totals = box_scores.share, box_scores.side, box_scores.side_counts.copy()
+    weights = np.outer(in_order(values.counts), np.ones(totals.shape[1]))  # by count and side
+    weights[_POINTS] += np.isnan(totals[_ATTEMPTS]) * ATTEMPTS_PER_POINT * weights[_ATTEMPTS]
     # With no plus-minus, a player's time on the floor is taken to have gone as the game did.
     stand_in = np.isnan(box_scores.counts[_PLUS_MINUS]) * share * box_scores.margin[side]
-    totals = box_scores.side_counts.copy()
     totals[_PLUS_MINUS] = np.nan_to_num(totals[_PLUS_MINUS]) + box_scores.by_side(stand_in)
-    sides, league_rate = np.flatnonzero(box_scores.has_sheet), np.zeros(totals.shape[1])
-    for weight, total in zip(weights, totals, strict=True):
-        having = sides[~np.isnan(total[sides])]
+    own, league_rate = weights[_PLUS_MINUS, side] * stand_in, np.zeros(totals.shape[1])
+    for weight, counts, total in zip(weights, box_scores.known_counts, totals, strict=True):
+        own += weight[side] * counts
+        having = np.flatnonzero(box_scores.has_sheet & ~np.isnan(total))
         rows = box_scores.side_row[having]
         so_far, sheets = (np.bincount(rows, each).cumsum()[rows] for each in (total[having], None))
-        league_rate[having] += weight * so_far / (ON_THE_FLOOR * sheets)
-    own = sum(w * counts for w, counts in zip(weights, box_scores.known_counts, strict=True))
-    return np.asarray(own + weights[_PLUS_MINUS] * stand_in - share * league_rate[side])
+        league_rate[having] += weight[having] * so_far / (ON_THE_FLOOR * sheets)
+    return np.asarray(own - share * league_rate[side])
 
 
 def _sheets(box_scores: BoxScores, places: Sequence[int], values: Values) -> Sheets:

@@ -262,6 +262,13 @@ def test_a_count_that_one_team_lacks_is_not_taken_as_zero():
     assert partial.rosters.days.value[:INJURY] == pytest.approx(whole.rosters.days.value[:INJURY])
 
 
+def test_points_without_shots_are_worth_as_much_as_with_the_usual_shots():
+    bare = league()[1].with_columns(pl.col("points") * 5)
+    full = bare.with_columns(field_goals_attempted=pl.col("points") * 4 // 5)
+    with_shots, without = (fitted(lines=each)[0].rosters.days.value for each in (full, bare))
+    assert without == pytest.approx(with_shots)
+
+
 def test_bayes_sees_a_move_on_its_day_unless_the_user_gave_moves():
     (fit, inputs, config), plain = (
         fitted(model=bayes.MODEL),
