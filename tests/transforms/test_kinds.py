@@ -238,12 +238,14 @@ def test_a_sound_side_outlasts_a_sources_bad_files_until_a_sound_one_comes(spoil
         for change in (spoil, {"assists": 1}, {"points": 9})
     )
     kind, held = KINDS["box_scores"], bad
-    for new, counted in ((good, good), (bad, good), (bad, good), (worse, good), (better, better)):
+    another_day = parse_box_scores(box(*FIVE, day=1).encode())
+    for new in (good, another_day, bad, bad, worse, better):
+        counted = better if new is better else good
         held = pl.concat([new, carried_lines(held, new, OFFICE)])
         columns = "minutes", "points", "assists"
         table = kind.table_rows(kind.settled(numbered(held), OFFICE))
         assert table.select(columns).equals(counted.select(columns))
-    assert held.equals(better)
+    assert held.filter(game_date=DAYS[0]).equals(better)
 
 
 def test_the_same_lines_show_one_player_under_two_names():

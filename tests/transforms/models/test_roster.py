@@ -55,6 +55,7 @@ def league():
                 points = rng.poisson(minutes * np.where(numbers == 0, 0.8, 0.35))
                 game[side] = int(points.sum())
                 sheet = {"player_id": players, "minutes": minutes, "points": points}
+                sheet["field_goals_attempted"] = (minutes * 0.35).round().astype(int)
                 lines.append(pl.DataFrame(sheet | {"game_id": game["game_id"], "team": team}))
             games.append(game | {"game_date": on(row) - timedelta(365 * (2024 - year))})
     return as_games(games), conform(pl.concat(lines), BOX_SCORES)
@@ -263,9 +264,11 @@ def test_a_count_that_one_team_lacks_is_not_taken_as_zero():
 
 
 def test_points_without_shots_are_worth_as_much_as_with_the_usual_shots():
-    bare = league()[1].with_columns(pl.col("points") * 5)
+    bare = league()[1].with_columns(pl.col("points") * 5, field_goals_attempted=None)
     full = bare.with_columns(field_goals_attempted=pl.col("points") * 4 // 5)
-    with_shots, without = (fitted(lines=each)[0].rosters.days.value for each in (full, bare))
+    with_shots, without = (
+        fitted(lines=conform(each, BOX_SCORES))[0].rosters.days.value for each in (full, bare)
+    )
     assert without == pytest.approx(with_shots)
 
 
