@@ -41,8 +41,19 @@ class MadeUpSeason:
         return self.strengths[team] + self.rosters.gain(team, day)
 
     def before(self, today: date) -> "MadeUpSeason":
-        """As it stood that morning: no later scores, and playoff games only a day ahead."""
-        listed = (game for game in self.games if not game.is_playoff or game.day <= today)
+        """As it stood that morning: no later scores, and only a known series' next game."""
+        coming = [game for game in self.games if game.day >= today]
+        next_game = {
+            team.code: game for game in reversed(coming) for team in (game.home, game.away)
+        }
+        has_begun = all(game.is_playoff for game in coming)
+        listed = (
+            game
+            for game in self.games
+            if not game.is_playoff
+            or game.day < today
+            or (has_begun and next_game[game.home.code] is game is next_game[game.away.code])
+        )
         games = [
             g if g.day < today else replace(g, home_score=None, away_score=None) for g in listed
         ]

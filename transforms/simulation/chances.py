@@ -33,7 +33,7 @@ class SeriesGames(NamedTuple):
     second: Ints
     has_court: Bools  # for the first side
     has_floor: Bools | None  # False where the floor is neutral, whatever the pattern says
-    so_far: Series | None  # where the two teams are known
+    so_far: Series | None  # where the two teams are known, and the regular season is over
 
 
 class Chances:

@@ -125,8 +125,9 @@ class Postseason:
         else:
             has_floor = np.minimum(seed_a, seed_b) <= match.host_seeds if match.host_seeds else None
             has_court = self._has_home_court(match, given)
+            is_due = is_set and not self.start.fixtures.game.size
             games = SeriesGames(
-                match, first, second, has_court, has_floor, given if is_set else None
+                match, first, second, has_court, has_floor, given if is_due else None
             )
             won = self._games(games, draws)
             for game, game_winner in given.winners.items():
