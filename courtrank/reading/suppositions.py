@@ -2,11 +2,10 @@
 
 import math
 import re
-from collections.abc import Container, Sequence
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from courtrank.transforms.errors import InputError
-from courtrank.transforms.schemas import ESPN, NBA
 
 MOST_POINTS = 1_000
 _ADJUSTMENT = re.compile(r"(.+)=\s*([-+−]?\d*[.,]?\d+)\s*(?::\s*(\d{1,6})\s*)?", re.DOTALL)
@@ -55,10 +54,13 @@ class Out(NamedTuple):
     days: float
 
     @classmethod
-    def parse(cls, text: str, player_ids: Container[str]) -> "Out":
+    def parse(cls, text: str, player_ids: Collection[str]) -> "Out":
         """An id may have a colon and digits of its own."""
         player, colon, days = (part.strip() for part in text.rpartition(":"))
-        if (days and not colon) or text.strip() in player_ids or player in (NBA, ESPN):
+        is_id = text.strip() in player_ids or (
+            player not in player_ids and any(each.startswith(f"{player}:") for each in player_ids)
+        )
+        if is_id or (days and not colon):
             return cls(text.strip(), math.inf)
         if player and re.fullmatch(r"0*[1-9]\d{0,5}", days):
             return cls(player, int(days))
