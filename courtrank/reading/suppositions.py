@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Container, Sequence
 from typing import NamedTuple
 
 from courtrank.transforms.errors import InputError
@@ -54,13 +54,12 @@ class Out(NamedTuple):
     days: float
 
     @classmethod
-    def parse(cls, text: str, player_ids: Collection[str]) -> "Out":
+    def parse(cls, text: str, player_ids: Container[str]) -> "Out":
         """An id may have a colon and digits of its own."""
+        from courtrank.transforms.schemas import ESPN, NBA  # Polars, which plain reading avoids
+
         player, colon, days = (part.strip() for part in text.rpartition(":"))
-        is_id = text.strip() in player_ids or (
-            player not in player_ids and any(each.startswith(f"{player}:") for each in player_ids)
-        )
-        if is_id or (days and not colon):
+        if (days and not colon) or text.strip() in player_ids or player in (NBA, ESPN):
             return cls(text.strip(), math.inf)
         if player and re.fullmatch(r"0*[1-9]\d{0,5}", days):
             return cls(player, int(days))
