@@ -1,15 +1,26 @@
 """Where compiled code is cached, tried on a tiny package that has a copy of the module."""
 
 import os
+import pickle
 import shutil
 import subprocess
 import sys
 import time
+from functools import partial
 from pathlib import Path
 
+import polars as pl
 import pytest
+from polars.testing import assert_frame_equal
 
 from courtrank.transforms import compiling
+from courtrank.transforms.models import newton, registry
+from courtrank.transforms.players.schemas import BOX_SCORES, COUNTS
+from courtrank.transforms.schemas import conform
+from courtrank.transforms.tables import season_frames
+from testbed.games import as_games, results_frame
+from testbed.players import history_of
+from testbed.site import made_up
 
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="uses POSIX owners and modes")
 
@@ -23,8 +34,11 @@ def outer(): return inner()
 PROGRAM = """
 import os, tempfile, numba
 tempfile.tempdir = os.environ["TMPDIR"]  # or Python would fall back on the machine's own
+from numba.core.event import install_recorder
 from simulation.caller import outer
-print(outer(), "loaded" if outer.stats.cache_hits else "compiled", repr(numba.config.CACHE_DIR))
+with install_recorder("numba:compile") as compiles:
+    answer = outer()
+print(answer, "compiled" if compiles.buffer else "loaded", repr(numba.config.CACHE_DIR))
 """
 
 
@@ -51,6 +65,7 @@ def caches(folder):
 
 def test_a_change_in_a_callees_file_rebuilds_its_caller_and_drops_the_old_cache(package):
     assert run(package) == "1 compiled ''"
+    (package / "models/stranger.py").write_text("")
     assert run(package) == "1 loaded ''"
     (package / "models/callee.py").write_text(CALLEE.format(2))
     assert run(package) == "2 compiled ''"
@@ -85,7 +100,7 @@ def shared_folder(tmp_path, monkeypatch):
     return folder
 
 
-choose_folder = compiling._cache_folder.__wrapped__
+choose_folder = partial(compiling._cache_folder.__wrapped__, Path(compiling.__file__))
 
 
 @pytest.mark.parametrize("fault", ["open", "link", "owner", "open parent", "parent's owner"])
@@ -115,8 +130,53 @@ def test_another_installations_cache_stays_until_it_is_long_unused(shared_folder
     assert ours.stat().st_mtime > recent.stat().st_mtime
 
 
-def test_every_file_with_compiled_code_is_among_the_sources():
-    files = Path(compiling.__file__).parent.rglob("*.py")
-    users = {path for path in files if "import compiled" in path.read_text(encoding="utf-8")}
-    assert users
-    assert users <= set(compiling.SOURCES)
+def test_a_files_sources_are_what_it_imports_however_indirectly():
+    sources = {path.name for path in compiling.sources_of(Path(newton.__file__))}
+    assert {"newton.py", "information.py", "win_matrix.py", "season.py"} <= sources
+    assert "kalman.py" not in sources
+    assert Path(newton.__file__) in compiling.sources_of(Path(registry.__file__))
+
+
+SMALL_FITS = """
+import pickle, sys
+from numba.core.event import install_recorder
+from courtrank.transforms.tables.season_frames import fit_models
+with install_recorder("numba:compile") as compiles:
+    fits = [fit_models(job) for job in pickle.load(sys.stdin.buffer)]
+sys.stdout.buffer.write(pickle.dumps((fits, len(compiles.buffer))))
+"""
+
+
+def small_jobs():
+    """Two short seasons with rules and box scores, a draw, and a result with no margin."""
+    rows = pl.concat(results_frame([made_up(year)]).head(30) for year in (2022, 2023))
+    index = pl.int_range(pl.len())
+    games = as_games(rows).with_columns(
+        has_margin=index != 5,
+        away_score=pl.when(index == 40).then("home_score").otherwise("away_score"),
+    )
+    sides = games.unpivot(["home", "away"], index="game_id", value_name="team")
+    lines = sides.join(pl.DataFrame({"shirt": range(8)}), how="cross").filter(index % 11 > 0)
+    player = pl.format("{} {}", "team", "shirt")
+    lines = lines.with_columns(
+        **{name: (index + n) % 7 for n, name in enumerate(COUNTS)},
+        player_id=player,
+        name=player,
+        minutes=40 - 2 * pl.col("shirt"),
+    )
+    history = history_of(games, conform(lines, BOX_SCORES), league="demo")
+    return [season_frames.FitJob.of(history.inputs(y), history.league) for y in history.seasons]
+
+
+def test_a_new_machine_fits_small_seasons_uncompiled_and_stores_the_same(tmp_path, monkeypatch):
+    jobs = small_jobs()
+    words, env = [sys.executable, "-c", SMALL_FITS], os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}
+    done = subprocess.run(words, input=pickle.dumps(jobs), env=env, capture_output=True)
+    assert done.stderr == b""
+    fits, compiles = pickle.loads(done.stdout)
+    assert compiles == 0
+    monkeypatch.setattr(season_frames, "FEW_RESULTS", -1)
+    for job, uncompiled in zip(jobs, fits, strict=True):
+        assert set(uncompiled.ratings["model"]) == set(registry.MODELS)
+        for ours, theirs in zip(uncompiled, season_frames.fit_models(job), strict=True):
+            assert_frame_equal(ours, theirs, check_exact=True)

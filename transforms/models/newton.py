@@ -166,7 +166,8 @@ def score(
     return error
 
 
-@compiled(fastmath={"contract"})
+# No `fastmath`: the steps would magnify its roundings, and differ from those of uncompiled code.
+@compiled()
 def _solve(
     matrix: WinMatrix,
     count: int,

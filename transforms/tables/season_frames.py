@@ -1,6 +1,7 @@
 """Fit every model on one season, and give all that the warehouse stores about it as frames."""
 
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import replace
 from itertools import chain
 from typing import NamedTuple
@@ -10,6 +11,7 @@ import numpy as np
 import polars as pl
 
 from courtrank.transforms.arrays import day_date
+from courtrank.transforms.compiling import sparing_the_compiler
 from courtrank.transforms.errors import InputError
 from courtrank.transforms.league import League
 from courtrank.transforms.models.interface import Fit, Inputs, Model
@@ -30,6 +32,9 @@ from courtrank.transforms.tables.ratings import (
     snapshot_columns,
 )
 from courtrank.transforms.tables.series import series_rows
+
+# Python fits so little in a second or two, and compiling takes ten or more.
+FEW_RESULTS, FEW_TEAMS = 200, 40
 
 _MODELS = {"season": pl.Int32, "model": pl.String, "failure": pl.String}
 _TEAMS = {
@@ -74,6 +79,17 @@ def joined_up_to(rows: int, fits: Iterable[SeasonFrames]) -> Iterator[SeasonFram
 
 
 def fit_models(job: FitJob) -> SeasonFrames:
+    seasons = *job.inputs.earlier, job.inputs.season
+    results, teams = sum(s.is_played.sum() for s in seasons), max(len(s.teams) for s in seasons)
+    if results <= FEW_RESULTS and teams <= FEW_TEAMS:
+        # Python raises where compiled code goes on with an infinity, so a failure is not final.
+        with suppress(ArithmeticError, ValueError), sparing_the_compiler():
+            if not (frames := _frames(job)).models["failure"].count():
+                return frames
+    return _frames(job)
+
+
+def _frames(job: FitJob) -> SeasonFrames:
     """Built from arrays, a table at a time: a frame for each model would cost more than its fit."""
     season = job.win_matrix.with_season(job.inputs.season)
     inputs, league = replace(job.inputs, season=season), job.league
