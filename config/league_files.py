@@ -11,13 +11,16 @@ from courtrank.config.team_entries import is_new, with_entry
 from courtrank.config.toml_files import Table, read_toml, require_finite, typed, wrong
 from courtrank.transforms.league import Calendar, League, Team
 
+COLLEGE = ("ncaam", "ncaaw")
+
 
 def load_league(key: str, home: Path | None = None, *, check_models: bool = True) -> League:
     """A name with no config is a league too, with the default model parameters.
 
     Checking a user's [models] imports the models, so a command that fits none turns it off.
     """
-    packaged = list(map(read_toml, [*sorted(CONFIG.glob("*models.toml")), *_files(CONFIG, key)]))
+    shared = [*sorted(CONFIG.glob("*models.toml")), *[CONFIG / "college.toml"] * (key in COLLEGE)]
+    packaged = list(map(read_toml, [*shared, *_files(CONFIG, key)]))
     formats = [entry for file in packaged for entry in file.get("formats", ())]
     table = reduce(_merged, [*packaged, {"formats": formats}], {"key": key, "name": key})
     folder = CONFIG / "leagues" / key
@@ -70,6 +73,8 @@ def _with_file(league: League, file: Path, check_models: bool) -> League:
             *(replace(c, file=str(file)) for c in own.corrections),
         ),
         "formats": (*league.formats, *own.formats),
+        "spellings": (*league.spellings, *own.spellings),
+        "conference_spellings": (*league.conference_spellings, *own.conference_spellings),
         "models": _merged(league.models, own.models),
         "seasons": league.seasons | _calendars(league, seasons, file),
     }
@@ -117,9 +122,7 @@ def _check_codes(league: League, own: League, seasons: Table, file: Path) -> Non
     """A rule for a team that does not exist would silently do nothing."""
     uses = {f"seasons.{year}.void_teams": s.get("void_teams", ()) for year, s in seasons.items()}
     for index, entry in enumerate(own.formats):
-        uses[f"formats[{index}].team_games"] = entry.team_games or ()
-        uses[f"formats[{index}].ranked_last"] = entry.ranked_last or ()
-        uses[f"formats[{index}].ties"] = [code for tie in entry.ties for code in tie.order]
+        uses |= {f"formats[{index}].{key}": codes for key, codes in entry.teams_named.items()}
     known = {team.code for team in league.teams}
     for place, codes in uses.items() if league.lists_all_teams else ():
         if unknown := sorted(set(codes) - known):

@@ -22,6 +22,7 @@ NEWEST = {
     "source_standings": "*",
     "roster_moves": "*",
     "brackets": "*",
+    "store.season_teams": "*",
     "player_games": "*",
     "absences": "*",
     "imported_forecasts": "*",

@@ -107,9 +107,7 @@ def _cache_folder(file: Path) -> Path | None:
     sources = sha256("\0".join(_source(each)[0] for each in sources_of(file)).encode())
     for parent in _places():
         with suppress(OSError):
-            folder = (
-                _private_folder(parent) / f"{owner}-{sources.hexdigest()[:12]}"
-            )
+            folder = _private_folder(parent) / f"{owner}-{sources.hexdigest()[:12]}"
             folder.mkdir(exist_ok=True)
             tempfile.TemporaryFile(dir=folder).close()
             folder.touch()

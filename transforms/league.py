@@ -25,6 +25,7 @@ class Team(Struct, frozen=True, forbid_unknown_fields=True):
     conference: str | None = None
     division: str | None = None
     aliases: tuple[Text, ...] = ()
+    is_member: bool = False
 
     def __post_init__(self) -> None:
         if self.first_season > self.last_season:
@@ -45,6 +46,7 @@ class Calendar(Struct, frozen=True, forbid_unknown_fields=True):
     neutral_from: date | None = None  # every game from this date on had a neutral floor
     last_day: date | None = None  # only where the season ran into the next one's months
     void_teams: tuple[str, ...] = ()  # not in that season; any games were struck from the record
+    semifinals: tuple[tuple[Text, Text], ...] = ()  # as the league's, for this season alone
 
     def __post_init__(self) -> None:
         if self.opening_day and self.regular_end and self.opening_day > self.regular_end:
@@ -68,13 +70,14 @@ class Correction(Struct, frozen=True, forbid_unknown_fields=True):
 
 
 class BracketEntry(Struct, frozen=True, forbid_unknown_fields=True):
-    """A team's place in an imported bracket."""
+    """A team's place in a bracket."""
 
     season: int
     region: str | None
     seed: int
     team: str
     semifinal: int | None  # regions that share one meet in it
+    is_imported: bool = True  # or else it was read from a source's games
 
 
 class League(Struct, frozen=True, forbid_unknown_fields=True):
@@ -99,10 +102,15 @@ class League(Struct, frozen=True, forbid_unknown_fields=True):
     neutral_places: tuple[Text, ...] = ()
     teams: tuple[Team, ...] = ()
     has_unlisted_teams: bool = False  # then `teams` only gives some of them a code or aliases
+    # Each list has the names of one team, or of one conference. Data may use any of them.
+    spellings: tuple[tuple[Text, ...], ...] = ()
+    conference_spellings: tuple[tuple[Text, ...], ...] = ()
     seasons: dict[int, Calendar] = {}
     corrections: tuple[Correction, ...] = ()
     formats: tuple[Format, ...] = ()
-    brackets: tuple[BracketEntry, ...] = ()  # from `import --bracket`
+    brackets: tuple[BracketEntry, ...] = ()  # from `import --bracket`, or from a source's games
+    semifinals: tuple[tuple[Text, Text], ...] = ()  # the regions that meet, by their names' starts
+    bracket_weekday: Annotated[int, Meta(ge=1, le=7)] | None = None  # announced then; 7 is Sunday
     models: dict[str, dict[str, Any]] = {}
 
     @property

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import polars as pl
 
 STAGES = ("regular", "play_in", "playoff", "cup_final")
+SIDES = ("home", "away")
 MOST_TEAMS = 2_000
 VOID_NOTE = "does not count"  # in the note on a protested game that was played again
 
@@ -13,6 +14,14 @@ BBREF_GAME_ID = r"\d{9}[A-Z]{3}"
 
 # What a provider calls a game and its teams.
 PROVIDER_IDS = dict.fromkeys(("provider", "provider_id", "home_id", "away_id"), pl.String())
+# What ESPN's college files say beside a game. Only the national tournament's games have seeds.
+COLLEGE_FACTS = {
+    **dict.fromkeys(("home_conference_id", "away_conference_id", "conference"), pl.String()),
+    "is_non_conference": pl.Boolean(),
+    **dict.fromkeys(("home_seed", "away_seed"), pl.Int32()),
+}
+# The `stage` of a row that gives a seed but is no game, as when the opponent is still to be found.
+SEEDS_ONLY = "seeds_only"
 
 # One row per game as one page or file lists it. Null means that the source does not say.
 LISTING = pl.Schema(
@@ -36,6 +45,7 @@ LISTING = pl.Schema(
         "note": pl.String(),
         "arena": pl.String(),
         **PROVIDER_IDS,
+        **COLLEGE_FACTS,
     }
 )
 
@@ -69,6 +79,7 @@ GAMES = pl.Schema(
         "has_margin": pl.Boolean(),
         "is_neutral": pl.Boolean(),
         "starts_at": pl.Datetime("us", "UTC"),
+        "is_non_conference": pl.Boolean(),  # null where the source does not say
     }
 )
 

@@ -38,6 +38,7 @@ class Season:
     away: Ints
     stage: Ints
     is_neutral: Bools
+    is_non_conference: Bools  # the source leaves it out of conference records
     home_score: Floats  # NaN until played
     away_score: Floats
     outcome: Floats  # the home side's share of the win: 1, 0.5 or 0; NaN until played
@@ -186,6 +187,7 @@ def _season(year: int, games: pl.DataFrame, league: League, returning: Iterable[
         away=away,
         stage=games["stage"].to_numpy().astype(np.int64),
         is_neutral=games["is_neutral"].to_numpy().copy(),
+        is_non_conference=games["is_non_conference"].fill_null(False).to_numpy(),
         home_score=home_score,
         away_score=away_score,
         outcome=(np.sign(margin) + 1) / 2,

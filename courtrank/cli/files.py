@@ -18,6 +18,7 @@ from courtrank.transforms.wording import counted, season_ranges
 # What a file may hold other than games, by the name of its kind and flag.
 _KINDS = {
     "forecasts": "The files hold someone else's forecasts, for `evaluate`. Needs --name.",
+    "teams": "The files list each season's members, with their conferences.",
     "bracket": "The files list the seeds of a cup or a tournament.",
     "box_scores": "The files have a line for each player and game.",
     "absences": "The files say who is out, from when and until when.",
@@ -37,7 +38,7 @@ def _kind_flags(command: Callable[..., None]) -> Callable[..., None]:
 )
 @_kind_flags
 @click.option("--name", help="What `evaluate` is to call the forecasts.")
-@options.season_option("The bracket's season.  [default: the file's, or else the latest]")
+@options.season_option("Of a bracket or teams.  [default: the file's, or else the latest]")
 @click.option("--column", "columns", multiple=True, metavar="NAME=HEADER", help="Map a column.")
 @click.option("--date-order", type=click.Choice(["dmy", "mdy"]), help="How to read 03/04/2024.")
 @click.option("--allow-draws", is_flag=True, help="Count a tied score as half a win each.")
@@ -104,9 +105,9 @@ def _kind_chosen(kinds: list[str], reading: dict[str, Any]) -> str:
 
     if len(kinds) > 1:
         raise click.UsageError("One import loads one kind of file. Run it once for each kind.")
-    for flag, owner in (("name", "forecasts"), ("season", "bracket")):
-        if reading[flag] is not None and kinds != [owner]:
-            raise click.UsageError(f"--{flag} goes only with --{owner}.")
+    for flag, owners in (("name", ["forecasts"]), ("season", ["bracket", "teams"])):
+        if reading[flag] is not None and {*kinds}.isdisjoint(owners):
+            raise click.UsageError(f"--{flag} goes only with --{' or --'.join(owners)}.")
     if kinds == ["forecasts"]:
         reading["name"] = _forecasts_name(reading["name"])
     return kinds[0] if kinds else GAMES

@@ -6,8 +6,10 @@ from dataclasses import replace
 import polars as pl
 from msgspec import Struct
 
+from courtrank.transforms.games.rule_teams import require_rule_teams
 from courtrank.transforms.games.teams import with_source_teams
 from courtrank.transforms.kinds.brackets import with_brackets
+from courtrank.transforms.kinds.season_teams import with_season_teams
 from courtrank.transforms.league import League
 from courtrank.transforms.models.dynamic import SEASONS_BACK
 from courtrank.transforms.models.interface import Inputs
@@ -19,7 +21,7 @@ from courtrank.warehouse.reader import Reader
 
 
 class History(Struct, frozen=True, weakref=True):
-    league: League  # completed from the scraped standings
+    league: League  # completed with each season's members and bracket
     seasons: dict[int, Season]
     moves: dict[int, dict[str, float]]  # by season and team: the net value gained
     box_scores: dict[int, BoxScores]  # by season
@@ -33,7 +35,9 @@ class History(Struct, frozen=True, weakref=True):
             for name in ("source_standings", "brackets", "games", "roster_moves", "absences")
         )
         lines = reader.frame("state.box_scores", league=league.key, year=year, back=SEASONS_BACK)
-        league = with_brackets(with_source_teams(league, standings), brackets)
+        teams = reader.frame("kinds.rows", table="store.season_teams", league=league.key)
+        league = with_season_teams(with_source_teams(league, standings), teams)
+        league = with_brackets(league, brackets)
         return cls.of(league, games, moves, lines, absences)
 
     @classmethod
@@ -54,6 +58,7 @@ class History(Struct, frozen=True, weakref=True):
         for season, team, values in totals.iter_rows():
             net[season][team] = round(sum(sorted(values)), 9)
         seasons = build_seasons(games, league)
+        require_rule_teams(league, {year: season.codes for year, season in seasons.items()})
         lines = {} if box_scores is None else build_box_scores(box_scores, seasons)
         spells = [] if absences is None else build_absences(absences)
         return cls(league, seasons, dict(net), lines, spells)

@@ -12,7 +12,7 @@ from courtrank.config.settings import Settings
 from courtrank.reading.freshness import staleness
 from courtrank.roles import ROLES
 from courtrank.transforms.errors import InputError
-from courtrank.transforms.league import League
+from courtrank.transforms.league import League, Team
 from courtrank.transforms.wording import season_ranges
 from courtrank.warehouse.errors import OutdatedError
 from courtrank.warehouse.reader import Reader, Rows
@@ -183,19 +183,20 @@ class Lookup:
             raise InputError(f"There are no odds for {snapshot.as_of}. {reason}")
 
     def team(self, typed: str, season: int) -> str:
-        from courtrank.transforms.games.names import TeamIndex, short_names
+        from courtrank.transforms.games.names import playing_index, team_index
 
-        teams = self.rows("teams", season=season, known_at=self.known_at).rows
-        index = TeamIndex(
-            ((code, code) for code, _ in teams),
-            ((name, code) for code, name in teams),
-            ((short, code) for code, name in teams for short in short_names(name)),
-        )
-        code = index.find(typed) or self._by_alias(typed, season)
-        if code not in {code for code, _ in teams}:
-            raise InputError(
-                f"No {self.league} team is called {typed!r} in {season}.{index.hint(typed)}"
-            )
+        names = dict(self.rows("teams", season=season, known_at=self.known_at).rows)
+        if typed in names:
+            return typed
+        if (league := self.config).lists_all_teams:
+            others = (Team(code, name) for code, name in names.items())
+            index = team_index(league, season, others=others)
+        else:
+            aliases = (pair for pair in self.rows("aliases").rows if pair[1] in names)
+            index = playing_index(league, names, aliases)
+        if (code := index.find(typed)) not in names:
+            hint = "" if code else index.hint(typed)
+            raise InputError(f"No {self.league} team is called {typed!r} in {season}.{hint}")
         return str(code)
 
     def staleness(self, shown_season: int) -> str | None:
@@ -213,11 +214,6 @@ class Lookup:
             return self.settings.forecast_models
         (setting,) = self.reader.rows("read.odds_model", known_at=self.known_at).rows[0]
         return [setting] if setting else ROLES.forecasts
-
-    def _by_alias(self, typed: str, season: int) -> str | None:
-        from courtrank.transforms.games.names import team_index
-
-        return team_index(self.config, season).find(typed)
 
     def _not_loaded(self, problem: str, season: int | None, day: date | None = None) -> InputError:
         league = self.config

@@ -23,6 +23,7 @@ from courtrank.transforms.games.changes import describe_changes, describe_rows
 from courtrank.transforms.games.editions import GAMES, Import, is_in_edition
 from courtrank.transforms.games.identity import KEY
 from courtrank.transforms.games.plausibility import require_plausible
+from courtrank.transforms.kinds import members
 from courtrank.transforms.kinds.outcome import describe_import
 from courtrank.transforms.kinds.registry import KINDS
 from courtrank.transforms.league import League
@@ -139,8 +140,8 @@ def _register_games(
 
 
 def _for_league(file: File, league: League, games: pl.DataFrame) -> File:
-    """A bracket with no season is tied to the latest one now, so that it never moves on."""
-    if games.is_empty() and not (league.sources or league.teams):
+    """A file with no season is tied to the latest one now, so that it never moves on."""
+    if games.is_empty() and not (league.sources or league.teams or file.kind == members.KIND.name):
         raise InputError(f"{league.key!r} has no games. Import those first, or pass --league NAME.")
     if "season" not in file.rows or file.rows["season"].count():
         return file

@@ -134,7 +134,8 @@ class BoxScoreFetcher:
                 reader.frame(f"state.{name}", league=self.league.key)
                 for name in ("source_standings", "games")
             )
-        return Known(with_source_teams(self.league, standings), games)
+            aliases = reader.frame("kinds.rows", table="team_aliases", league=self.league.key)
+        return Known(with_source_teams(self.league, standings), games, {"team_aliases": aliases})
 
     def _download(self, path: str) -> bytes:
         """Tried twice at most, since the ratings are waiting."""

@@ -13,7 +13,7 @@ from courtrank.flows.steps.fetch import FetchOptions, Scrape
 from courtrank.transforms.errors import InputError, bulleted
 from courtrank.transforms.games.checks import check_scrape
 from courtrank.transforms.league import League
-from courtrank.transforms.schemas import STORED_LISTING, conform
+from courtrank.transforms.schemas import SEEDS_ONLY, STORED_LISTING, conform
 
 
 def check(
@@ -66,8 +66,8 @@ def check(
             "correction confirms or drops each one, and --force drops them all.",
             needs_attention=True,
         )
-    played = listing["home_score"].count()
-    to_come = f", {len(listing) - played:,} to come" * (played < len(listing))
+    scores = listing.filter(pl.col("stage").ne_missing(SEEDS_ONLY))["home_score"]
+    played, to_come = scores.count(), f", {scores.null_count():,} to come" * scores.has_nulls()
     checked = "checked against the standings" if scrape.standings else "no standings to check"
     log.say(f"{name}: {played:,} results{to_come}; {checked}.")
     return Scrape(year, listing, scrape.standings, accepted)

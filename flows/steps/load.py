@@ -15,10 +15,11 @@ from courtrank.transforms.games.corrections import require_matches
 from courtrank.transforms.games.postponements import postponements
 from courtrank.transforms.games.settle import identify, settle
 from courtrank.transforms.games.teams import with_source_teams
-from courtrank.transforms.kinds import box_scores
-from courtrank.transforms.kinds.brackets import with_brackets
+from courtrank.transforms.kinds import box_scores, members
+from courtrank.transforms.kinds.brackets import all_brackets, with_brackets
 from courtrank.transforms.kinds.known import Known
 from courtrank.transforms.kinds.registry import KINDS
+from courtrank.transforms.kinds.season_teams import season_teams, with_season_teams
 from courtrank.transforms.league import League
 from courtrank.transforms.players.schemas import ABSENCES, BOX_SCORES
 from courtrank.transforms.schemas import STORED_LISTING, conform
@@ -41,6 +42,17 @@ class Load(Struct, frozen=True, weakref=True):
     history: History
     changed: dict[int, str]  # the seasons to fit again, with their fingerprints
     emptied: list[int]  # those that no longer have a game
+
+    @property
+    def warnings(self) -> list[str]:
+        """Of the seasons that it changes."""
+        filed = self.settled[members.KIND.name].filter(
+            "counts", pl.col("season").is_in(self.changed)
+        )
+        return [
+            f"Check the names: {line}. Until they match, those count as members."
+            for line in (members.misspelt(filed) if len(filed) else ())
+        ]
 
     @property
     def changes_anything(self) -> bool:
@@ -70,22 +82,25 @@ def load(
     standings = pl.concat([standings, *(conform(rows, standings.schema) for rows in records)])
     standings = standings.sort("season", "team")
     parts = [conform(scraped, STORED_LISTING), *(s.listing for s in scrapes), register.listings()]
-    listings = identify(pl.concat(parts), league, standings)
+    listings = identify(as_listed := pl.concat(parts), league, standings)
     games = settle(listings, league)
     require_matches(listings, league)
     league = with_source_teams(league, standings)
     replaced_box_scores = [*forgotten, *(scrape.year for scrape in box_scrapes)]
     lines = _scraped_lines(reader, league, replaced_box_scores, box_scrapes)
-    settled, tables = _settle_kinds(Known(league, games), register, lines)
+    known = Known(league, games, {"team_aliases": team_aliases(listings, games, league)})
+    settled, tables = _settle_kinds(known, register, lines)
     ids = [
         game_ids(listings, games, league),
         box_scores.ids_of_games(settled[box_scores.KIND.name]),
     ]
     tables["game_ids"] = pl.concat(ids).unique(["game_id", "provider"], keep="first")
-    tables["team_aliases"] = team_aliases(listings, games, league)
     lapsed = reader.frame("kinds.rows", table="store.lapsed_fixtures", league=league.key)
     before = reader.frame("state.games", league=league.key)
     tables["store.lapsed_fixtures"] = postponements(lapsed, before, games)
+    tables["brackets"] = all_brackets(tables["brackets"], as_listed, known)
+    tables[members.KIND.table] = season_teams(settled[members.KIND.name], listings, games, league)
+    league = with_season_teams(league, tables[members.KIND.table])
     league = with_brackets(league, tables["brackets"])
     history = History.of(
         league,

@@ -64,6 +64,8 @@ def store(
             append(table, getattr(frames, table))
         log.progress.advance(RATING, len(seasons))
     _report_failures(log, key, failures)
+    for warning in load.warnings:
+        log.note(warning, needs_attention=True)
     years += [] if is_backfill else seasons_behind(writer, key)
     if years:
         writer.run("ledger.append", league=key, seasons=years, all_coming=not is_backfill)

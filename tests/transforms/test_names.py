@@ -6,8 +6,9 @@ import msgspec
 import pytest
 
 from courtrank.config.league_files import load_league
-from courtrank.transforms.games.names import fold, team_index
-from courtrank.transforms.league import League
+from courtrank.transforms.games.names import fold, loosened, playing_index, team_index
+from courtrank.transforms.league import League, Team
+from tests.support.college import real_women
 
 packaged = cache(load_league)
 
@@ -63,3 +64,46 @@ def test_houston_continues_connecticut_and_not_the_first_comets():
     old, last, new = (packaged("wnba").teams_in(year) for year in (2008, 2026, 2027))
     assert new.keys() ^ last.keys() == {"CON", "HOU"}
     assert new["HOU"].lineage == last["CON"].lineage != old["HOU"].lineage
+
+
+MEN = ["UConn", "Central Connecticut", "UNC", "North Carolina A&T", "St. John's (NY)", "Ole Miss"]
+MEN += ["Mississippi State", "USC", "USC Upstate", "Miami (FL)", "Miami (OH)", "Ohio State"]
+MEN += ["Michigan State", "Saint Mary's", "Mount St. Mary's", "San Jose State"]
+
+
+@pytest.mark.parametrize(
+    ("typed", "meant"),
+    [
+        *{"Connecticut": "UConn", "north carolina": "UNC", "St Johns": "St. John's (NY)"}.items(),
+        *{"Saint John’s": "St. John's (NY)", "Mississippi": "Ole Miss", "usc": "USC"}.items(),
+        *{"Michigan St.": "Michigan State", "St. Marys": "Saint Mary's"}.items(),
+        *{"San José St": "San Jose State", "Southern California": "USC"}.items(),
+        *dict.fromkeys(["Miami", "Ohio", "Michigan", "State", "Mary's", "Carolina", ""]).items(),
+    ],
+)
+def test_a_school_is_found_only_when_it_is_certain(typed, meant):
+    assert playing_index(packaged("ncaam"), MEN, []).find(typed) == meant
+
+
+def test_a_school_is_found_under_espns_spellings_too():
+    find = real_women().known.teams(2025).find
+    typed = ["UNC", "Miami (FL)", "St. John's (NY)", "Pitt", "App State", "IU Indy", "Ohio"]
+    assert list(map(find, typed)) == [
+        *("North Carolina", "Miami", "St. John's", "Pittsburgh"),
+        *("Appalachian State", "IUPUI", "Ohio"),
+    ]
+
+
+def test_part_of_a_name_is_suggested_and_never_taken_for_another_school():
+    index = playing_index(League("any"), MEN, [])
+    assert (index.find("Connecticut"), index.find("Ohio St")) == (None, "Ohio State")
+    assert index.hint("miami") == " Did you mean Miami (FL) or Miami (OH)?"
+    teams = (Team("CC", "Central Connecticut"), Team("MSU", "Michigan State Spartans"))
+    find = team_index(League("listed", teams=teams), 2024).find
+    assert list(map(find, ("Connecticut", "Michigan", "Spartans"))) == [None, None, "MSU"]
+
+
+def test_no_packaged_spelling_is_in_two_groups():
+    for groups in (packaged("ncaam").spellings, packaged("ncaam").conference_spellings):
+        names = [name for group in groups for name in {*map(loosened, group)}]
+        assert len(names) == len(set(names))

@@ -3,8 +3,8 @@
 import polars as pl
 
 from courtrank.transforms.games.settle import game_id
-from courtrank.transforms.games.teams import SIDES
 from courtrank.transforms.league import League
+from courtrank.transforms.schemas import SIDES
 
 
 def game_ids(identified: pl.DataFrame, games: pl.DataFrame, league: League) -> pl.DataFrame:

@@ -28,7 +28,7 @@ def describe_rows(file_name: str, taken: pl.DataFrame, read: int) -> str:
 
 def describe_changes(league: League, before: pl.DataFrame, after: pl.DataFrame) -> list[str]:
     added, removed = (a.join(b, "game_id", "anti") for a, b in ((after, before), (before, after)))
-    facts = [name for name in GAMES if name != "starts_at"]
+    facts = [name for name in GAMES if name not in ("starts_at", "is_non_conference")]
     changed = len(after.join(before, facts, "anti", nulls_equal=True)) - len(added)
     lines = [f"New league: {league.key}."] if before.is_empty() and len(after) else []
     if seasons := sorted(set(after["season"].unique()) - set(before["season"].unique())):

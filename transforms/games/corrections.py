@@ -6,6 +6,7 @@ from courtrank.transforms.errors import InputError
 from courtrank.transforms.games.identity import MEETING, PAIR
 from courtrank.transforms.games.names import TeamIndex, team_index
 from courtrank.transforms.league import Correction, League
+from courtrank.transforms.schemas import SIDES
 
 _NEAR_DAYS = 60  # a correction's teams are looked for among those playing this near its date
 _FIXES = {
@@ -67,6 +68,9 @@ def _teams_meant(fix: Correction, games: pl.DataFrame, league: League) -> list[s
     if not fix.file:  # the packaged ones use codes
         return list(fix.teams)
     playing = games.filter((pl.col("game_date") - fix.date).dt.total_days().abs() < _NEAR_DAYS)
-    as_listed = TeamIndex((name, name) for side in PAIR for name in playing[side].unique())
+    as_listed = TeamIndex(
+        ((name, name) for side in PAIR for name in playing[side].unique()),
+        (pair for s in SIDES for pair in playing.select(f"{s}_typed", s).unique().iter_rows()),
+    )
     configured = team_index(league, league.season_on(fix.date))
     return [as_listed.find(typed) or configured.find(typed) or typed for typed in fix.teams]

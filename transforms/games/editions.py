@@ -15,11 +15,18 @@ from courtrank.transforms.games.changes import result_lines
 from courtrank.transforms.games.identity import KEY, SCORES, UNREPEATABLE_POINTS, is_played
 from courtrank.transforms.games.settle import identify
 from courtrank.transforms.league import League
-from courtrank.transforms.schemas import FILE, LISTING, PROVIDER_IDS, STORED_LISTING, conform
+from courtrank.transforms.schemas import (
+    COLLEGE_FACTS,
+    FILE,
+    LISTING,
+    PROVIDER_IDS,
+    STORED_LISTING,
+    conform,
+)
 from courtrank.transforms.wording import counted
 
 GAMES = "games"  # the usual kind of import; transforms/kinds/ has the others
-_FACTS = [name for name in LISTING if name not in ("row", *PROVIDER_IDS)]
+_FACTS = [name for name in LISTING if name not in ("row", *PROVIDER_IDS, *COLLEGE_FACTS)]
 _day, _last_import = pl.col("game_date"), pl.col("last_import")
 
 

@@ -1,14 +1,21 @@
 """Find a team from what a person or a source calls it."""
 
+import re
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from difflib import get_close_matches
 from functools import cached_property, lru_cache
 from unicodedata import normalize
 
 from courtrank.transforms.league import League, Team
 
-_SEPARATORS = str.maketrans("", "", " .,'’-–_/")
+Tier = Iterable[tuple[str, str]]  # of (spelling, code)
+MOST_SUGGESTIONS = 4
+_WORD = re.compile(r"[^ .,\-–_/()]+")
+_APOSTROPHES = str.maketrans("", "", "'`’\u2018\u02bb")
+_SHORT_FORMS = {"saint": "st", "state": "st", "mount": "mt", "and": "&"}
+# Beside one of these, part of a name is another school's: Michigan State, Central Connecticut.
+_QUALIFIER = re.compile(r"(?i)state|st\.?|tech|a&[mt]|central|middle|(north|south|east|west)(ern)?")
 
 
 @lru_cache(maxsize=4096)  # each season's index folds the same names
@@ -24,25 +31,45 @@ def short_names(name: str) -> list[str]:
     return [" ".join(part) for cut in cuts for part in (words[:cut], words[cut:])]
 
 
+@lru_cache(maxsize=8192)
+def loosened(name: str) -> str:
+    """Without spacing, punctuation or Latin accents, and with Saint and State both as St."""
+    return "".join(_words(name)).replace("state", "st")  # as in GoldenState
+
+
+def synonyms(groups: Iterable[Sequence[str]]) -> Callable[[str], str]:
+    """Gives a key that is the same for all the names of one group, however they are punctuated."""
+    keys = {loosened(name): loosened(group[0]) for group in groups for name in group}
+    return lambda name: keys.get(loosened(name), loosened(name))
+
+
 class TeamIndex:
     """Tiers of (spelling, code). The first tier that knows a spelling decides, if it is sure."""
 
-    def __init__(self, *tiers: Iterable[tuple[str, str]]) -> None:
-        self._codes: dict[str, set[str]] = {}
+    def __init__(self, *tiers: Tier, key: Callable[[str], str] = fold) -> None:
+        self._key, self._codes = key, dict[str, set[str]]()
         for tier in reversed(tiers):
             codes = defaultdict(set)
             for spelling, code in tier:
-                codes[fold(spelling)].add(code)
+                codes[key(spelling)].add(code)
             self._codes.update(codes)
 
     def find(self, typed: str) -> str | None:
-        codes = self._codes.get(fold(typed), set())
+        codes = self.meanings(typed)
         return next(iter(codes)) if len(codes) == 1 else None
 
+    def meanings(self, typed: str) -> set[str]:
+        return self._codes.get(self._key(typed), set())
+
     def suggestions(self, typed: str) -> Sequence[str]:
-        key = fold(typed)
-        spellings = [key] if key in self._codes else get_close_matches(key, self._codes, 4, 0.65)
-        return list(dict.fromkeys(c for near in spellings for c in sorted(self._codes[near])))[:4]
+        """What it could mean, or else the names that hold its words, and then those like it."""
+        if codes := self.meanings(typed):
+            return sorted(codes)[:MOST_SUGGESTIONS]
+        words = {*_words(typed)}
+        holding = sorted((s for s in self._codes if words and words <= {*_words(s)}), key=len)
+        spellings = holding or get_close_matches(fold(typed), self._codes, MOST_SUGGESTIONS, 0.65)
+        near = dict.fromkeys(code for name in spellings for code in sorted(self._codes[name]))
+        return list(near)[:MOST_SUGGESTIONS]
 
     def hint(self, typed: str) -> str:
         near = self.suggestions(typed)
@@ -50,37 +77,65 @@ class TeamIndex:
 
 
 class ForgivingIndex(TeamIndex):
-    """For a full list of teams, where a name that is not known cannot be some other team.
+    """For names that must mean one of these teams, and so cannot be some other's.
 
-    A name that no tier has is tried without its spacing and punctuation, and as any of a team's
-    names for its place followed by any for its nickname, as in "LA Sparks".
+    A name that no tier has is tried `loosened`, then by the `groups` of synonyms, and as any of a
+    team's names for its place followed by any for its nickname, as in "LA Sparks".
     """
 
-    def __init__(self, teams: Iterable[Team], *tiers: list[tuple[str, str]]) -> None:
+    def __init__(
+        self,
+        *tiers: list[tuple[str, str]],
+        teams: Iterable[Team] = (),
+        groups: Sequence[Sequence[str]] = (),
+    ) -> None:
         super().__init__(*tiers)
-        self._teams, self._tiers = teams, tiers
+        self._teams, self._tiers, self._groups = teams, tiers, groups
 
-    def find(self, typed: str) -> str | None:
-        if fold(typed) in self._codes:
-            return super().find(typed)
-        return self._run_together.find(_joined(typed))
+    def meanings(self, typed: str) -> set[str]:
+        return super().meanings(typed) or self._loose.meanings(typed)
 
     @cached_property
-    def _run_together(self) -> TeamIndex:
+    def _loose(self) -> TeamIndex:
+        listed = TeamIndex(*self._tiers, key=loosened)
+        alike = [
+            (name, code)
+            for group in self._groups
+            for code in next(filter(None, map(listed.meanings, group)), ())
+            for name in group
+        ]
         pairs = [(spelling, team.code) for team in self._teams for spelling in _pairings(team)]
-        tiers = (*self._tiers, pairs)
-        return TeamIndex(*([(_joined(name), code) for name, code in tier] for tier in tiers))
+        return TeamIndex(*self._tiers, alike, pairs, key=loosened)
 
 
-def team_index(league: League, season: int, *, with_former_names: bool = True) -> TeamIndex:
-    teams = league.teams_in(season).values()
+def team_index(
+    league: League, season: int, *, with_former_names: bool = True, others: Iterable[Team] = ()
+) -> TeamIndex:
+    """Of the teams that config lists, and any `others` that it should."""
+    teams = [*league.teams_in(season).values(), *others]
     codes = [(team.code, team.code) for team in teams]
     names = [(spelling, team.code) for team in teams for spelling in (team.name, *team.aliases)]
     if not league.lists_all_teams:  # "Utah" is not short for a listed "Utah Tech"
         return TeamIndex(codes, names)
-    shortened = [(spelling, team.code) for team in teams for spelling in short_names(team.name)]
+    shortened = [(spelling, team.code) for team in teams for spelling in _sure_parts(team.name)]
     other_eras = _other_eras(league, season, with_former_names)
-    return ForgivingIndex(teams, codes, names, shortened, other_eras)
+    return ForgivingIndex(codes, names, shortened, other_eras, teams=teams)
+
+
+def playing_index(league: League, codes: Iterable[str], aliases: Tier) -> TeamIndex:
+    """Of the teams that play in a league with no full list. No part of a name stands for it."""
+    configured = [(s, t.code) for t in league.teams for s in (t.code, t.name, *t.aliases)]
+    playing = [(code, code) for code in codes]
+    return ForgivingIndex(playing, configured, list(aliases), groups=league.spellings)
+
+
+def _sure_parts(name: str) -> list[str]:
+    words, parts = name.split(), []
+    for cut in range(1, len(words)):
+        parts += [words[:cut]] * (not _QUALIFIER.fullmatch(words[cut]))
+        # What follows State or Tech is a nickname, and what follows Central is a place.
+        parts += [words[cut:]] * (cut > 1 or not _QUALIFIER.fullmatch(words[0]))
+    return [" ".join(part) for part in parts]
 
 
 def _other_eras(league: League, season: int, with_former_names: bool) -> list[tuple[str, str]]:
@@ -116,9 +171,10 @@ def _pairings(team: Team) -> list[str]:
 
 def _could_shorten(spelling: str, name: str) -> bool:
     """Its letters come in that order, as those of OKC do in New Orleans/Oklahoma City Hornets."""
-    letters = iter(_joined(name))
-    return all(letter in letters for letter in _joined(spelling))
+    letters = iter(loosened(name))
+    return all(letter in letters for letter in loosened(spelling))
 
 
-def _joined(name: str) -> str:
-    return fold(name).translate(_SEPARATORS)
+def _words(name: str) -> list[str]:
+    plain = re.sub(r"(?<=[a-z])[\u0300-\u036f]+", "", normalize("NFKD", fold(name)))
+    return [_SHORT_FORMS.get(word, word) for word in _WORD.findall(plain.translate(_APOSTROPHES))]

@@ -10,7 +10,7 @@ from courtrank.transforms.games.seasons import with_local_dates, with_seasons
 from courtrank.transforms.games.stages import with_stages_and_floors
 from courtrank.transforms.games.teams import with_teams
 from courtrank.transforms.league import League
-from courtrank.transforms.schemas import GAMES, MOST_TEAMS, conform
+from courtrank.transforms.schemas import GAMES, MOST_TEAMS, SEEDS_ONLY, conform
 
 MOST_SEASON_DAYS = 550
 NO_STANDINGS = pl.DataFrame(schema={"season": pl.Int32})
@@ -22,7 +22,7 @@ def identify(
     listings: pl.DataFrame, league: League, standings: pl.DataFrame = NO_STANDINGS
 ) -> pl.DataFrame:
     """Each listing with its date, season, team codes and occurrence, and any `problem`."""
-    rows = listings.with_columns(
+    rows = listings.filter(pl.col("stage").ne_missing(SEEDS_ONLY)).with_columns(
         pl.col("is_withdrawn", "is_carried").fill_null(False),
         pl.col("has_margin", "has_host").fill_null(True),
         problem=pl.lit(None, pl.String),

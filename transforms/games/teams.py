@@ -7,10 +7,9 @@ from msgspec.structs import replace
 
 from courtrank.transforms.games.identity import is_imported
 from courtrank.transforms.games.names import fold, team_index
+from courtrank.transforms.games.open_codes import with_open_codes
 from courtrank.transforms.league import League, Team
-from courtrank.transforms.schemas import VOID_NOTE
-
-SIDES = ("home", "away")
+from courtrank.transforms.schemas import SIDES, VOID_NOTE
 
 
 def with_teams(listings: pl.DataFrame, league: League, standings: pl.DataFrame) -> pl.DataFrame:
@@ -25,7 +24,7 @@ def with_teams(listings: pl.DataFrame, league: League, standings: pl.DataFrame) 
         scraped = scraped.with_columns(problem=pl.lit(None, pl.String))
         rows = pl.concat([scraped, _with_codes(filed, completed, with_former_names=True)])
     else:
-        rows = _with_one_spelling(pl.concat([scraped, filed]), league)
+        rows = with_open_codes(pl.concat([scraped, filed]), league)
     is_alone = pl.col("home") == pl.col("away")
     alone = pl.when(is_alone).then(pl.format("'{}' plays itself.", "home"))
     return rows.with_columns(problem=pl.coalesce("problem", alone))
@@ -61,25 +60,6 @@ def _with_codes(listing: pl.DataFrame, league: League, *, with_former_names: boo
             .drop("code", "unknown")
         )
     return listing
-
-
-def _with_one_spelling(rows: pl.DataFrame, league: League) -> pl.DataFrame:
-    """Names that differ only in letter case are one team, under the spelling that came first."""
-    first_edition = pl.col("first_import").min().over("file_key")
-    order = ["is_withdrawn", "first_edition", "first_import"]
-    rows = rows.with_columns(first_edition=first_edition)
-    uses = pl.concat(rows.select(pl.col(order).fill_null(0), name=side) for side in SIDES)
-    ranked = sorted(
-        uses.group_by(pl.all()).len().iter_rows(),
-        key=lambda u: (u[:3], -u[4], u[3].islower(), u[3].isupper(), len(u[3].encode()), u[3]),
-        reverse=True,
-    )
-    chosen = {fold(name): name for *_, name, _ in ranked}
-    for team in league.teams:
-        chosen |= {fold(spelling): team.code for spelling in (team.name, *team.aliases)}
-    chosen |= {fold(team.code): team.code for team in league.teams}
-    changed = {name: chosen[fold(name)] for *_, name, _ in ranked if name != chosen[fold(name)]}
-    return rows.with_columns(pl.col(*SIDES).replace(changed)).drop("first_edition")
 
 
 def with_source_teams(league: League, standings: pl.DataFrame) -> League:

@@ -5,13 +5,21 @@ from msgspec.structs import replace
 
 from courtrank.transforms.kinds.kind import Kind, Review
 from courtrank.transforms.kinds.known import Known
+from courtrank.transforms.kinds.source_brackets import source_brackets
 from courtrank.transforms.league import BracketEntry, League
 from courtrank.transforms.parsers.files.brackets import BRACKET, TYPED_BRACKET, read_bracket
 
 
 def with_brackets(league: League, brackets: pl.DataFrame) -> League:
-    rows = brackets.select(BRACKET.names()).sort(BRACKET.names()).iter_rows(named=True)
+    rows = brackets.sort(BRACKET.names()).iter_rows(named=True)
     return replace(league, brackets=tuple(BracketEntry(**row) for row in rows))
+
+
+def all_brackets(imported: pl.DataFrame, listings: pl.DataFrame, known: Known) -> pl.DataFrame:
+    """A season's imported bracket replaces its source's."""
+    sourced = source_brackets(listings, known).join(imported, "season", "anti")
+    parts = imported.with_columns(is_imported=True), sourced.with_columns(is_imported=False)
+    return pl.concat(parts)
 
 
 def _settle(rows: pl.DataFrame, known: Known) -> pl.DataFrame:

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import polars as pl
 
-from courtrank.transforms.games.names import ForgivingIndex, TeamIndex, team_index
+from courtrank.transforms.games.names import TeamIndex, playing_index, team_index
 from courtrank.transforms.games.seasons import season_of, with_local_dates
 from courtrank.transforms.league import League
 
@@ -21,7 +21,7 @@ _day = pl.col("game_date")
 class Known:
     league: League
     games: pl.DataFrame
-    tables: dict[str, pl.DataFrame] = field(default_factory=dict)  # of the kinds settled so far
+    tables: dict[str, pl.DataFrame] = field(default_factory=dict)  # those settled so far
 
     def teams(self, season: int) -> TeamIndex:
         return team_index(self.league, season) if self.league.lists_all_teams else self._as_listed
@@ -29,8 +29,9 @@ class Known:
     @cached_property
     def _as_listed(self) -> TeamIndex:
         playing = sorted({*self.games["home"].unique(), *self.games["away"].unique()})
-        names = [(s, t.code) for t in self.league.teams for s in (t.code, t.name, *t.aliases)]
-        return ForgivingIndex((), [(name, name) for name in playing], names)
+        aliases = self.tables.get("team_aliases")
+        pairs = [] if aliases is None else aliases.select("alias", "team").unique().rows()
+        return playing_index(self.league, playing, pairs)
 
     def with_codes(self, rows: pl.DataFrame, column: str, *others: str) -> pl.DataFrame:
         """Turn a column of teams into codes, trying the `others` for a name that is not known.

@@ -7,8 +7,9 @@ import polars as pl
 from courtrank.transforms.errors import InputError
 from courtrank.transforms.games.names import fold
 from courtrank.transforms.league import League
+from courtrank.transforms.parsers import college
 from courtrank.transforms.parsers.files.parquet import read_parquet
-from courtrank.transforms.schemas import ESPN, LISTING, conform
+from courtrank.transforms.schemas import ESPN, LISTING, SEEDS_ONLY, conform
 
 _SIDES = ("home", "away")
 _REQUIRED = (
@@ -19,6 +20,7 @@ _OPTIONAL = (
     *("season", "date", "game_date", "type_abbreviation", "notes_headline", "venue_full_name"),
     "time_valid",
     *(f"{side}_{part}" for side in _SIDES for part in ("location", "winner")),
+    *college.COLUMNS,
 )
 _STAGES = {2: "regular", 3: "playoff", 5: "play_in"}  # 1 is the preseason
 _CUP_FINAL_NOTE = r"(?i)(cup|in-season tournament)\W+(championship|final)\b"
@@ -39,8 +41,11 @@ def parse_schedule(content: bytes, league: League, season: int) -> pl.DataFrame:
     try:
         rows = _typed(_text_columns(content), league)
         _require_season(rows, season)
-        rows = _once_each(_usable(_with_forfeits(rows.filter(_is_wanted()))))
-        rows = _league_games(rows, league) if league.lists_all_teams else _school_games(rows)
+        rows = rows.with_columns(stage=_stage(league))
+        games = _once_each(_usable(_with_forfeits(rows.filter(_is_wanted()))))
+        rows = (
+            _league_games(games, league) if league.lists_all_teams else _school_games(games, rows)
+        )
     except InputError as error:
         raise InputError(f"the {season} schedule from sportsdataverse: {error}") from None
     listing = rows.with_columns(
@@ -48,7 +53,6 @@ def parse_schedule(content: bytes, league: League, season: int) -> pl.DataFrame:
         season=season,
         provider=pl.when(pl.col("game_id").is_not_null()).then(pl.lit(ESPN)),
         provider_id="game_id",
-        stage=_stage(league),
         has_margin=~_is_forfeit,
         note=pl.col("notes_headline").replace("", None),
         arena=pl.col("venue_full_name").replace("", None),
@@ -109,7 +113,7 @@ def _is_wanted() -> pl.Expr:
         pl.col("season_type").is_in(list(_STAGES)),
         pl.col("type_abbreviation") != "ALLSTAR",
         ~pl.col("status_type_name").str.contains(_CALLED_OFF),
-    )
+    ).fill_null(False)
 
 
 def _with_forfeits(rows: pl.DataFrame) -> pl.DataFrame:
@@ -192,21 +196,20 @@ def _league_games(rows: pl.DataFrame, league: League) -> pl.DataFrame:
     )
 
 
-def _school_games(rows: pl.DataFrame) -> pl.DataFrame:
-    """Of schools that share a name, the oldest id keeps it: Division I's ids are the low ones."""
-    name = pl.col("name")
-    teams = _appearances(rows).with_columns(
-        name=pl.col("location").replace("", None).fill_null(pl.col("display_name"))
+def _school_games(games: pl.DataFrame, rows: pl.DataFrame) -> pl.DataFrame:
+    """Of the other `rows`, those stay that give a seed."""
+    games, others = _without_strays(games), rows.filter(~_is_wanted(), _day.is_not_null())
+    others = others.with_columns(stage=pl.lit(SEEDS_ONLY), is_final=False)
+    rows = pl.concat([games, others])
+    name = pl.col("location").replace("", None).fill_null(pl.col("display_name"))
+    names = _appearances(rows).drop_nulls("id").select("id", name)
+    rows = rows.with_columns(
+        *(pl.col(f"{s}_id").replace_strict(*names, default="").alias(s) for s in _SIDES),
+        home_name="home_display_name",
+        away_name="away_display_name",
     )
-    is_first = pl.col("id") == pl.col("id").min().over(name.str.to_lowercase())
-    teams = teams.select(
-        "id", pl.when(is_first).then(name).otherwise(pl.format("{} ({})", name, "id"))
-    )
-    return _without_strays(rows).with_columns(
-        pl.col(f"{side}_id").replace_strict(*teams, return_dtype=pl.String).alias(column)
-        for side in _SIDES
-        for column in (side, f"{side}_name")
-    )
+    rows = rows.with_columns(college.college_facts(rows.select(pl.col(college.COLUMNS).cast(str))))
+    return rows.filter((pl.col("stage") != SEEDS_ONLY) | college.has_seed)
 
 
 def _without_strays(rows: pl.DataFrame) -> pl.DataFrame:

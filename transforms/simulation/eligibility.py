@@ -35,7 +35,7 @@ REVISION = 4
 def field_on(season: Season, league: League, day: int) -> Field | None:
     """A bracket's teams once it is due, and otherwise the league's. None without rules."""
     if entries := bracket_of(season, league):
-        if why_incomplete(season, entries):
+        if why_incomplete(season, league, entries):
             return None
         tournament = tournament_of(season, league, entries)
         if day >= tournament.first_odds_day:
@@ -112,7 +112,7 @@ def rules_digest(season: Season, league: League, day: int) -> bytes:
 
 def _no_field(season: Season, league: League) -> str:
     if entries := bracket_of(season, league):
-        return why_incomplete(season, entries) or (
+        return why_incomplete(season, league, entries) or (
             f"The bracket of {season.year} has odds from "
             f"{day_date(tournament_of(season, league, entries).first_odds_day)}."
         )

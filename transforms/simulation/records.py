@@ -1,5 +1,6 @@
 """What each team's own regular-season results add up to, on every day at once."""
 
+import re
 from typing import NamedTuple
 
 import numpy as np
@@ -9,6 +10,7 @@ from courtrank.transforms.season import REGULAR, Season
 from courtrank.transforms.simulation.rules import TablePoints
 
 RECENT_GAMES = 10
+_NO_CONFERENCE = re.compile(r"(?i)(.* )?ind(ep|ependents?)?\.?|")
 
 
 class Streaks(NamedTuple):
@@ -20,6 +22,14 @@ class Streaks(NamedTuple):
 
 def regular_results(season: Season) -> Bools:
     return season.is_played & np.equal(season.stage, REGULAR)
+
+
+def conference_records(season: Season) -> Floats:
+    """By kind of result, day and team. They are NaN for a team with no conference."""
+    names = np.array([team.conference or "" for team in season.teams])
+    has_one = np.array([not _NO_CONFERENCE.fullmatch(name) for name in names.tolist()])
+    is_inside = (names[season.home] == names[season.away]) & ~season.is_non_conference
+    return np.where(has_one, season.record(regular_results(season) & is_inside), np.nan)
 
 
 def table_points(record: Ints, worth: TablePoints) -> Ints:

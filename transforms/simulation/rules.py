@@ -174,6 +174,16 @@ class Format(Struct, frozen=True, forbid_unknown_fields=True):
         return [tie for tie in self.ties if min(max(tie.date.year, first), last) == season]
 
     @property
+    def teams_named(self) -> dict[str, Iterable[str]]:
+        """By the key that names them."""
+        tied = [code for tie in self.ties for code in tie.order]
+        return {
+            "team_games": self.team_games or (),
+            "ranked_last": self.ranked_last or (),
+            "ties": tied,
+        }
+
+    @property
     def changes(self) -> dict[str, Any]:
         named = structs.asdict(self)
         if self.by_conference is not None:

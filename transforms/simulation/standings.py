@@ -11,6 +11,7 @@ from courtrank.transforms.season import Season
 from courtrank.transforms.simulation.field import MOST_SEEDED, Field, rule_spans
 from courtrank.transforms.simulation.magic_numbers import GOALS, magic_numbers
 from courtrank.transforms.simulation.records import (
+    conference_records,
     points_scored,
     recent_records,
     regular_results,
@@ -83,6 +84,7 @@ def standings(season: Season, league: League) -> pl.DataFrame:
             **columns("last_ten_{}", RESULTS, recent_records(record)),
             "streak": pl.Series(words, dtype=pl.String).gather(length * len(RESULTS) + kind),
             **columns("magic_{}", GOALS, magic),
+            **columns("conference_{}", RESULTS, conference_records(season)),
         }
     )
 

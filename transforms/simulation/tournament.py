@@ -1,4 +1,4 @@
-"""A cup or a tournament whose seeds are given by an imported bracket, in a league of any size."""
+"""A cup or a tournament whose seeds are given by a bracket, in a league of any size."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
+from msgspec import structs
 
 from courtrank.transforms.arrays import Bools, Ints, day_date
 from courtrank.transforms.league import BracketEntry, League
@@ -30,6 +31,7 @@ class Tournament(Field):
     first_day: int  # of its games
     is_candidate: Bools  # by game of the season: its stage allows it to be one of them
     is_in_doubt: bool = False  # games with no stage may or may not be its opening ones
+    announced_on: int | None = None  # the day, where the league has one
 
     has_walkovers = True
 
@@ -52,8 +54,10 @@ class Tournament(Field):
 
     @cached_property
     def first_odds_day(self) -> int:
-        """The last day with a result before it begins: nothing changes from then to its eve."""
+        """Its announcement, or else the last day with a result before it begins."""
         season = self.season
+        if self.announced_on is not None:
+            return int(np.clip(self.announced_on, season.days[0], season.days[-1]))
         before = season.day[season.is_played & (season.day < self.first_day)]
         return int(before.max(initial=season.days[0]))
 
@@ -65,18 +69,36 @@ class Tournament(Field):
 
 def bracket_of(season: Season, league: League) -> list[BracketEntry]:
     """In the order of its places, with regions that meet side by side."""
-    entries = (entry for entry in league.brackets if entry.season == season.year)
-    return sorted(entries, key=lambda e: (e.semifinal or 0, e.region or "", e.seed, e.team))
+    entries = [entry for entry in league.brackets if entry.season == season.year]
+    entries.sort(key=lambda e: (e.region or "", e.seed, e.team))
+    # Numbered afresh, so that the odds do not depend on which semifinal is called the first.
+    order = list(dict.fromkeys([None, *(entry.semifinal for entry in entries)]))
+    entries = [structs.replace(e, semifinal=order.index(e.semifinal) or None) for e in entries]
+    return sorted(entries, key=lambda entry: entry.semifinal or 0)
 
 
-def why_incomplete(season: Season, entries: list[BracketEntry]) -> str | None:
-    faults = list(_faults(entries))
+def why_incomplete(season: Season, league: League, entries: list[BracketEntry]) -> str | None:
+    is_imported, faults = entries[0].is_imported, list(_faults(entries))
     if not faults:
-        return None
+        return None if is_imported else _why_unpaired(season, league, entries)
+    advice = (
+        "Correct the file and import it again with --bracket."
+        if is_imported
+        else "Wait for the source to list the rest, or load it with `courtrank import --bracket`."
+    )
     more = f", and {counted(len(faults) - 5, 'more fault')}" * (len(faults) > 5)
+    return f"The bracket of {season.year} is incomplete: {'; '.join(faults[:5])}{more}. {advice}"
+
+
+def _why_unpaired(season: Season, league: League, entries: list[BracketEntry]) -> str | None:
+    if all(entry.semifinal for entry in entries):
+        return None
+    regions = ", ".join(sorted({entry.region or "" for entry in entries}))
     return (
-        f"The bracket of {season.year} is incomplete: {'; '.join(faults[:5])}{more}. Correct the "
-        "file and import it again with --bracket."
+        f"The bracket of {season.year} is incomplete: the source does not yet say which of its "
+        f"regions ({regions}) meet in the semifinals. Name the pairs in {league.user_file} in the "
+        f"data folder, and load the season again:\n\n[seasons.{season.year}]\n"
+        'semifinals = [["REGION", "ITS OPPONENT"], ["REGION", "ITS OPPONENT"]]'
     )
 
 
@@ -90,7 +112,9 @@ def tournament_of(season: Season, league: League, entries: list[BracketEntry]) -
     is_inside = np.minimum(*field.sides) >= 0
     for games in (is_marked & _openers(field).any(axis=0), is_marked & is_inside):
         if games.any():
-            return replace(field, first_day=int(season.day[games][0]))
+            first, weekday = int(season.day[games][0]), league.bracket_weekday
+            since = weekday and (day_date(first - 1).isoweekday() - weekday) % 7 + 1
+            return replace(field, first_day=first, announced_on=since and first - since)
     if league.calendar(season.year).regular_end:
         return field
     return _found_in_unmarked_games(replace(field, is_candidate=np.ones_like(is_marked)))
@@ -104,6 +128,11 @@ def _faults(entries: list[BracketEntry]) -> Iterator[str]:
     if not 2 <= len(entries) <= MOST_TEAMS:
         yield f"it needs 2 to {MOST_TEAMS} teams, and has {len(entries):,}"
     worst = min(max(entry.seed for entry in entries), MOST_TEAMS)
+    if not entries[0].is_imported:  # a source's has no byes, so its last seeds may be missing
+        worst = 1 << rounds_for(worst)
+        if lost := [entry.team for entry in entries if entry.region is None]:
+            yield f"no region is given for {', '.join(lost[:8])}" + " and so on" * (len(lost) > 8)
+            del seeds[""]
     for region, counts in seeds.items():
         name = region or ("it" if len(seeds) == 1 else "the part with no region")
         if missing := [str(seed) for seed in range(1, worst + 1) if seed not in counts]:
@@ -115,7 +144,7 @@ def _faults(entries: list[BracketEntry]) -> Iterator[str]:
     sizes = Counter(min(numbers) for numbers in semifinals.values())
     if len(seeds).bit_count() > 1:
         yield f"it has {len(seeds)} regions ({', '.join(seeds)}), so one has no other to meet"
-    elif len(seeds) > 2 and (0 in sizes or set(sizes.values()) != {2}):
+    elif entries[0].is_imported and len(seeds) > 2 and (0 in sizes or set(sizes.values()) != {2}):
         yield "every two regions that meet need a `semifinal` number of their own"
 
 

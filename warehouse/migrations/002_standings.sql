@@ -10,3 +10,6 @@ ALTER TABLE standings ADD streak TEXT;
 ALTER TABLE standings ADD magic_playoffs INTEGER;
 ALTER TABLE standings ADD magic_division INTEGER;
 ALTER TABLE standings ADD magic_top_seed INTEGER;
+ALTER TABLE standings ADD conference_wins INTEGER;
+ALTER TABLE standings ADD conference_losses INTEGER;
+ALTER TABLE standings ADD conference_draws INTEGER;

@@ -45,7 +45,7 @@ WHERE league = $league AND list_contains($seasons, season) AND replaced_at IS NU
             AND g.home_score = v.home_score AND g.away_score = v.away_score
     );
 INSERT INTO game_versions BY NAME
-SELECT * EXCLUDE (starts_at), $now AS seen_at, $run_id AS run_id
+SELECT * EXCLUDE (starts_at, is_non_conference), $now AS seen_at, $run_id AS run_id
 FROM games
 ANTI JOIN (FROM game_versions WHERE replaced_at IS NULL) USING (game_id)
 WHERE league = $league AND list_contains($seasons, season) AND home_score IS NOT NULL

@@ -168,9 +168,9 @@ def test_schools_have_one_name_each():
     frame = frame.with_columns(
         home_location=pl.Series(["Elk St", "Elk State"]), away_location=pl.lit("Trinity")
     )
-    assert parse(frame, COLLEGE).select("home", "away").rows() == [
-        ("Elk State", "Trinity"),
-        ("Elk State", "Trinity (3)"),
+    assert parse(frame, COLLEGE).select("home", "away", "away_id").rows() == [
+        ("Elk State", "Trinity", "2"),
+        ("Elk State", "Trinity", "3"),
     ]
     assert parse(frame.drop("home_location"), COLLEGE)["home"][0] == "A Owls"
 

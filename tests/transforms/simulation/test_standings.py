@@ -100,8 +100,8 @@ def test_only_the_regular_season_counts():
     assert last_day(season_of(league, games), league).drop(
         "as_of", "table_points", "^magic.*$"
     ).rows() == [
-        ("A", 1, 0, 0, 1, None, 0, 105, 100, 1, 0, 0, "W1"),
-        ("B", 0, 1, 0, 2, None, 1, 100, 105, 0, 1, 0, "L1"),
+        ("A", 1, 0, 0, 1, None, 0, 105, 100, 1, 0, 0, "W1", 1, 0, 0),
+        ("B", 0, 1, 0, 2, None, 1, 100, 105, 0, 1, 0, "L1", 0, 1, 0),
     ]
 
 

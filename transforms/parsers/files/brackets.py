@@ -5,14 +5,14 @@ from functools import partial
 
 import polars as pl
 
-from courtrank.transforms.errors import InputError
-from courtrank.transforms.games.names import fold
 from courtrank.transforms.parsers.files import values
 from courtrank.transforms.parsers.files.named_rows import (
     is_filled,
     needing,
     read_named_rows,
     require_rows,
+    with_one_spelling,
+    with_seasons,
 )
 from courtrank.transforms.parsers.files.options import ReadOptions
 from courtrank.transforms.parsers.files.problems import flag, parse, refuse_bad_rows, shown
@@ -39,19 +39,17 @@ NAMES = {
 # As in 3, #3, No. 3, (3), 3rd, or 11a and 11* for a seed that two teams share.
 _PLACE = re.compile(r"(?:#|no\.? ?|\()?(\d{1,4})(?:[.,]0*|\)|st|nd|rd|th|[ab*])?")
 
-_row, _season, _region = pl.col("row"), pl.col("season"), pl.col("region")
+_row, _region = pl.col("row"), pl.col("region")
 
 
 def read_bracket(content: bytes, name: str, options: ReadOptions) -> Reading:
     with naming(name):
         named = read_named_rows(content, options, NAMES, needing(["seed"], ["team"]))
         rows = require_rows(named.rows.filter(_is_entry()), "seeds")
-        rows = _with_seasons(parse(rows, values.season, "season", season=pl.Int32), options.season)
+        rows = with_seasons(rows, options.season, "bracket")
         for column in ("seed", "semifinal"):
             rows = parse(rows, partial(_place, column), column, **{column: pl.Int32})
-        folded = _region.replace({text: fold(text) for text in rows["region"].unique()})
-        spelling = _region.first().over("season", folded)
-        rows = rows.with_columns(region=pl.when(is_filled("region")).then(spelling))
+        rows = with_one_spelling(rows, "region")
         rows = flag(rows, pl.col("seed").is_null(), "the seed is missing")
         rows = flag(rows, ~is_filled("team"), "the team is missing")
         for column in ("region", "semifinal"):
@@ -70,15 +68,6 @@ def _is_entry() -> pl.Expr:
     is_among = _row <= _row.filter(is_seeded).max() + 1
     has_team = is_filled("team") & ~pl.col("team").str.contains(": ")
     return ~is_total & (is_seeded | (has_team & (is_among | is_filled("seed"))))
-
-
-def _with_seasons(rows: pl.DataFrame, chosen: int | None) -> pl.DataFrame:
-    if not rows["season"].count():
-        return rows.with_columns(season=pl.lit(chosen, pl.Int32))
-    rows = flag(rows, _season.is_null(), "the season is missing")
-    if chosen and chosen not in rows["season"]:
-        raise InputError(f"it has no bracket for {chosen}, which --season names.")
-    return rows.filter(_season.is_null() | (_season == chosen)) if chosen else rows
 
 
 def _place(name: str, text: str) -> int | None:

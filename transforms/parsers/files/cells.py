@@ -5,7 +5,9 @@ import re
 import polars as pl
 
 from courtrank.transforms.errors import InputError
+from courtrank.transforms.parsers import college
 from courtrank.transforms.parsers.files import dates, values
+from courtrank.transforms.parsers.files.headers import key
 from courtrank.transforms.parsers.files.layouts import HOME, NAMES, TEAM, WINNER, layout_of
 from courtrank.transforms.parsers.files.problems import parse
 from courtrank.transforms.parsers.files.table import Positions, Section
@@ -33,6 +35,8 @@ def game_cells(section: Section, positions: Positions) -> pl.DataFrame:
     if header.get("score1") == "tm":  # Sports Reference puts a poll rank after the opponent
         rows = rows.with_columns(pl.col("second").str.replace(r" \(\d\d?\)$", ""))
     rows = rows.with_columns(first_name="first", second_name="second")
+    if layout == HOME and "homeconferenceid" in columns:
+        rows = _with_college_facts(rows, columns, header)
     if "matchup" in header:
         rows = _from_matchups(rows, columns.get("teamabbreviation"), "winner" in header)
     letter = pl.col("winner").str.extract(values.LETTER).str.to_uppercase()
@@ -59,6 +63,20 @@ def game_cells(section: Section, positions: Positions) -> pl.DataFrame:
         is_half=scores == ["score1"],
         is_by_team=layout == TEAM and ("venue" in header or "opp" in header.get("team2", "opp")),
     )
+
+
+def _with_college_facts(rows: pl.DataFrame, columns: Columns, header: Keys) -> pl.DataFrame:
+    """A school is named without its nickname, as it is when the same file is fetched."""
+    blank = pl.repeat("", len(rows), eager=True)
+    text = pl.DataFrame({name: columns.get(key(name), blank) for name in college.COLUMNS})
+    if not all(header[side].startswith(side) for side in HOME[:2]):  # --column changed them
+        return rows
+    schools = (
+        pl.coalesce(columns.get(f"{side}location", blank).replace("", None), ours).alias(ours)
+        for side, ours in zip(HOME[:2], _SIDES, strict=False)
+        if header[side] == f"{side}displayname"
+    )
+    return rows.with_columns(*schools, *college.college_facts(text))
 
 
 def _with_whole_dates(rows: pl.DataFrame, columns: Columns, header: Keys) -> pl.DataFrame:

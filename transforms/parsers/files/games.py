@@ -3,6 +3,7 @@
 import polars as pl
 
 from courtrank.transforms.errors import InputError
+from courtrank.transforms.parsers import college
 from courtrank.transforms.parsers.files import cells, dates, layouts, results, team_rows, values
 from courtrank.transforms.parsers.files.options import ReadOptions
 from courtrank.transforms.parsers.files.problems import flag, parse, refuse_bad_rows
@@ -13,6 +14,7 @@ from courtrank.transforms.schemas import (
     ESPN,
     LISTING,
     NBA,
+    SEEDS_ONLY,
     VOID_NOTE,
     conform,
 )
@@ -49,7 +51,8 @@ def read_games(content: bytes | pl.DataFrame, name: str, options: ReadOptions) -
         rows = _with_dividers(dates.with_days(rows, options.date_order), sections[0])
         rows = _with_states(team_rows.with_opponents(rows.filter(_is_game(rows, sections[0]))))
         rows = _with_teams(results.with_results(rows), checks_letters=options.encoding is None)
-        left_out, rows = rows["left_out"].drop_nulls(), rows.filter(pl.col("left_out").is_null())
+        left_out, seeds = rows["left_out"].drop_nulls(), _seeds_only(rows)
+        rows = rows.filter(pl.col("left_out").is_null())
         rows = team_rows.once_each(results.with_odd_scores_flagged(rows, options.allows_draws))
         refuse_bad_rows(rows)
         if rows.is_empty():
@@ -58,7 +61,8 @@ def read_games(content: bytes | pl.DataFrame, name: str, options: ReadOptions) -
                 "preseason and cancelled games are left out."
             )
         rows = _with_providers(_home_and_away(dates.with_times(rows, options.time_zone)))
-        return Reading(conform(rows, LISTING), _summary(sections[0], positions[0], rows, left_out))
+        summary = _summary(sections[0], positions[0], rows, left_out)
+        return Reading(pl.concat([conform(rows, LISTING), seeds]), summary)
 
 
 def _with_dividers(rows: pl.DataFrame, top: Section) -> pl.DataFrame:
@@ -136,6 +140,14 @@ def _with_teams(rows: pl.DataFrame, *, checks_letters: bool) -> pl.DataFrame:
     )
     is_same = _first.str.to_lowercase() == _second.str.to_lowercase()
     return flag(rows, is_same, "'{}' plays itself", _first)
+
+
+def _seeds_only(rows: pl.DataFrame) -> pl.DataFrame:
+    if "home_seed" not in rows:
+        return LISTING.to_frame()
+    rows = rows.filter(pl.col("left_out").is_not_null(), college.has_seed, _day.is_not_null())
+    rows = rows.with_columns(home=_first, away=_second, game_date=_day, stage=pl.lit(SEEDS_ONLY))
+    return conform(rows.drop("home_score", "away_score", strict=False), LISTING)
 
 
 def _home_and_away(rows: pl.DataFrame) -> pl.DataFrame:

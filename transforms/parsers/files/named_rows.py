@@ -6,9 +6,11 @@ from typing import NamedTuple
 import polars as pl
 
 from courtrank.transforms.errors import InputError
+from courtrank.transforms.games.names import fold
 from courtrank.transforms.parsers.files import dates, values
 from courtrank.transforms.parsers.files.headers import Names
 from courtrank.transforms.parsers.files.options import ReadOptions
+from courtrank.transforms.parsers.files.problems import flag, parse
 from courtrank.transforms.parsers.files.table import Lacks, read_sections
 from courtrank.transforms.schemas import LISTING
 
@@ -62,6 +64,24 @@ def with_starts(rows: pl.DataFrame, time_zone: str | None) -> pl.DataFrame:
     )
     starts = dates.with_times(distinct, time_zone).with_columns(game_date="day")
     return rows.join(starts.select(*cells, *STARTS), cells, "left", maintain_order="left")
+
+
+def with_seasons(rows: pl.DataFrame, chosen: int | None, what: str) -> pl.DataFrame:
+    """From the column `season`. A `chosen` one picks among its seasons, or stands in for it."""
+    rows, season = parse(rows, values.season, "season", season=pl.Int32), pl.col("season")
+    if not rows["season"].count():
+        return rows.with_columns(season=pl.lit(chosen, pl.Int32))
+    rows = flag(rows, season.is_null(), "the season is missing")
+    if chosen and chosen not in rows["season"]:
+        raise InputError(f"it has no {what} for {chosen}, which --season names.")
+    return rows.filter(season.is_null() | (season == chosen)) if chosen else rows
+
+
+def with_one_spelling(rows: pl.DataFrame, column: str) -> pl.DataFrame:
+    """Within a season, names that differ only in letter case take the first one's spelling."""
+    folded = pl.col(column).replace({text: fold(text) for text in rows[column].unique()})
+    spelling = pl.col(column).first().over("season", folded)
+    return rows.with_columns(pl.when(is_filled(column)).then(spelling).alias(column))
 
 
 def require_rows(rows: pl.DataFrame, what: str) -> pl.DataFrame:

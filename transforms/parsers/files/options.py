@@ -23,7 +23,7 @@ class ReadOptions(Struct, frozen=True, forbid_unknown_fields=True):
     sheet: str | None = None
     time_zone: str | None = None  # of times that name none
     name: str | None = None  # of forecasts
-    season: int | None = None  # of a bracket
+    season: int | None = None  # of a bracket, or of a list of teams
 
     def __post_init__(self) -> None:
         if self.time_zone is not None and self.time_zone not in available_timezones():
