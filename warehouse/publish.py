@@ -21,6 +21,7 @@ from courtrank.warehouse.writer import Writer
 
 # DuckDB's newer storage formats are closed to 1.4 and 1.5 clients.
 STORAGE_VERSION = "v1.4.0"
+LEAST_MEMORY = 256_000_000
 OTHER_RUN_WAIT_SECONDS = 900
 _POLL_SECONDS = 0.2
 
@@ -42,6 +43,9 @@ def publishing(path: Path, run_id: str, wait_seconds: float) -> Iterator[Writer]
             if path.exists():
                 _copy_and_hold(path, draft, original, wait_seconds)
             with Writer(_open_draft(draft), run_id) as writer:
+                # What a change needs at once grows with the rows that it may replace.
+                memory = f"{LEAST_MEMORY + draft.stat().st_size} bytes"
+                writer.run("catalog.write_sparingly", memory=memory, folder=str(staging / "spill"))
                 migrate(writer, path)
                 writer.connection.begin()
                 yield writer

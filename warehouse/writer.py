@@ -37,6 +37,18 @@ class _Stream:
         self._frame = self._frame.clear()
 
 
+def _under_ids(rows: pl.DataFrame, ids: pl.DataFrame) -> pl.DataFrame:
+    """The rows whose snapshot has an id. Only the first of each snapshot's rows is looked up."""
+    key = ["season", "model", "as_of"]
+    differs = (pl.col(name).to_physical().pipe(lambda c: c.ne_missing(c.shift())) for name in key)
+    is_first = rows.select(pl.any_horizontal(differs)).to_series()
+    ids = ids.cast({"model": rows["model"].dtype}, strict=False)
+    found = rows.select(key).filter(is_first).join(ids, key, "left", maintain_order="left")
+    snapshot_id = found["snapshot_id"].gather(is_first.cum_sum() - 1)
+    rows = rows.drop(key).hstack([snapshot_id])
+    return rows.drop_nulls("snapshot_id") if snapshot_id.has_nulls() else rows
+
+
 class Writer(Reader):
     def __init__(self, connection: duckdb.DuckDBPyConnection, run_id: str) -> None:
         super().__init__(connection)
@@ -71,19 +83,17 @@ class Writer(Reader):
         """Version the snapshots whose inputs changed. Gives how many versions were written.
 
         `fitted` has the seasons and models that these replace, whose MODEL_TABLES are cleared.
-        `rated` has the rows of every snapshot, by the name of their table in `store`.
+        `rated` has the rows of every snapshot, by the name of their table in `store`. They come
+        in the order of `snapshots`, so that one date stays in one block for readers.
         """
-        with self._staged(fitted=fitted, new_snapshots=snapshots):
+        with self._staged(fitted=fitted, new_snapshots=snapshots.with_row_index("position")):
             for table in MODEL_TABLES:
                 query = statement("write.delete_fitted").format(table=table)
                 self.connection.execute(query, [league])
             self.run("write.add_snapshots", league=league)
-        key, changed = ["season", "model", "as_of"], self.frame("write.changed_snapshots")
+        changed = self.frame("write.changed_snapshots")
         for table, every in rated.items():
-            ids = changed.cast({"model": every["model"].dtype}, strict=False)
-            rows = every.join(ids, key, maintain_order="left").drop(key)
-            # In order, so that one date stays in one block for readers.
-            self.append(f"store.{table}", rows.sort("snapshot_id", maintain_order=True))
+            self.append(f"store.{table}", _under_ids(every, changed))
         return len(changed)
 
     def add_odds(self, league: str, **frames: pl.DataFrame) -> int:

@@ -10,12 +10,13 @@ from courtrank.flows.runs.log import RunLog
 from courtrank.flows.steps.batches import in_batches
 from courtrank.flows.steps.load import Load
 from courtrank.flows.steps.odds import odds_jobs, store_odds
-from courtrank.flows.steps.store import store
+from courtrank.flows.steps.store import ROWS_PER_WRITE, store
+from courtrank.transforms.models.registry import MODELS
 from courtrank.transforms.tables.odds import odds_snapshots
 from courtrank.transforms.tables.season_frames import FitJob, fit_models
 from courtrank.warehouse.writer import Writer
 
-MOST_JOBS_AHEAD = 32  # bounds the memory that finished jobs hold
+ODDS_JOBS_AHEAD = 32
 Job = TypeVar("Job")
 Result = TypeVar("Result")
 
@@ -24,21 +25,27 @@ def fit_and_store(settings: Settings, log: RunLog, writer: Writer, loaded: Load)
     jobs = (
         FitJob.of(loaded.history.inputs(year), loaded.history.league) for year in loaded.changed
     )
-    store(writer, log, loaded, _in_threads(settings.cores, fit_models, jobs))
+    # Enough to fill the next write while one is under way. Finished jobs hold memory.
+    seasons = (loaded.history.seasons[year] for year in loaded.changed)
+    most_rows = max((len(MODELS) * len(s.days) * len(s.teams) for s in seasons), default=1)
+    fits = _in_threads(settings.cores, fit_models, jobs, ahead=ROWS_PER_WRITE // most_rows)
+    store(writer, log, loaded, fits)
 
 
 def simulate_and_store(settings: Settings, log: RunLog, loaded: Load, years: Iterable[int]) -> None:
     jobs = odds_jobs(settings, log, loaded.history, years)
-    for drawn in in_batches(_in_threads(settings.cores, odds_snapshots, jobs)):
+    for drawn in in_batches(_in_threads(settings.cores, odds_snapshots, jobs, ODDS_JOBS_AHEAD)):
         store_odds(settings, log, loaded.history.league.key, drawn)
 
 
-def _in_threads(count: int, work: Callable[[Job], Result], jobs: Iterable[Job]) -> Iterator[Result]:
+def _in_threads(
+    count: int, work: Callable[[Job], Result], jobs: Iterable[Job], ahead: int
+) -> Iterator[Result]:
     pool, running = ThreadPoolExecutor(count), deque[Future[Result]]()
     try:
         for job in jobs:
             running.append(pool.submit(work, job))
-            if len(running) > MOST_JOBS_AHEAD:
+            if len(running) > max(ahead, count):
                 yield running.popleft().result()
         while running:
             yield running.popleft().result()

@@ -111,9 +111,12 @@ def _frames(job: FitJob) -> SeasonFrames:
     def frame(columns: Columns, **more: pl.Series) -> pl.DataFrame:
         """The columns `model`, `team` and `game_id` come as indexes."""
         labels = {"model": names, "team": codes, "game_id": season.game_id}
-        series = {n: labels[n].gather(v) if n in labels else v for n, v in columns.items()}
+        series = {
+            n: labels[n].gather(v) if n in labels else pl.Series(v, nan_to_null=True)
+            for n, v in columns.items()
+        }
         year = np.full(len(next(iter(series.values()))), season.year, np.int32)
-        return pl.DataFrame({"season": year, **series, **more}, nan_to_null=True)
+        return pl.DataFrame({"season": year, **series, **more})
 
     return SeasonFrames(
         _state(season, league),

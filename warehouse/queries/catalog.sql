@@ -29,3 +29,11 @@ SELECT if(schema_name = 'main', '', schema_name || '.') || table_name, column_na
 FROM duckdb_columns()
 WHERE database_name = current_database()
 ORDER BY 1, column_index;
+
+-- name: write_sparingly
+-- Fits have the other cores, and threads that each fill a part of a row group write it twice.
+-- Without a limit, DuckDB would keep in memory every block that it has written.
+SET threads = 1;
+SET write_buffer_row_group_count = 1;
+SET memory_limit = $memory;
+SET temp_directory = $folder;

@@ -55,7 +55,7 @@ ORDER BY game_id;
 CREATE OR REPLACE TEMP TABLE changed AS
 SELECT
     (SELECT coalesce(max(snapshot_id), 0) FROM store.snapshots)
-        + row_number() OVER (ORDER BY season, model, as_of) AS snapshot_id,
+        + row_number() OVER (ORDER BY position, season, model, as_of) AS snapshot_id,
     o.snapshot_id AS replaces, season, as_of, model, coalesce(o.version, 0) + 1 AS version,
     n.results_hash IS NULL AS is_retracted,
     CASE WHEN n.results_hash IS NULL THEN 'retracted'
@@ -66,7 +66,7 @@ SELECT
             CASE WHEN o.prior_hash <> n.prior_hash THEN 'prior' END,
             CASE WHEN o.parameters_hash <> n.parameters_hash THEN 'parameters' END)
     END AS reason,
-    n.* EXCLUDE (season, as_of, model)
+    n.* EXCLUDE (season, as_of, model, position)
 FROM new_snapshots n
 FULL JOIN (
     FROM store.snapshots SEMI JOIN fitted USING (season, model)
