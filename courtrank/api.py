@@ -12,6 +12,7 @@ from courtrank.config.settings import load_settings
 from courtrank.reading.forecasts import matchup, next_games
 from courtrank.reading.lookup import By, Lookup, looking_up, open_reader, parse_time
 from courtrank.reading.players import player_ratings, players_snapshot
+from courtrank.reading.power import power_ranking
 from courtrank.reading.suppositions import Suppositions
 from courtrank.roles import ROLES
 from courtrank.transforms.errors import InputError
@@ -59,31 +60,59 @@ class Warehouse:
         *,
         season: int | None = None,
         all_teams: bool = False,
+        conference: str | None = None,
         known_at: Time = None,
     ) -> pl.DataFrame:
         with self._lookup(known_at) as lookup:
             snapshot = lookup.snapshot(model, _day(date), season)
-            return _frame(lookup.ratings(snapshot, all_teams=all_teams))
+            rows = lookup.ratings(snapshot, all_teams=all_teams)
+            return _frame(lookup.in_conference(rows, snapshot.season, conference))
 
-    def matrix(self, date: Day = None, *, season: int | None = None) -> pl.DataFrame:
+    def power(
+        self,
+        date: Day = None,
+        model: str = ROLES.ratings,
+        *,
+        season: int | None = None,
+        conference: str | None = None,
+    ) -> pl.DataFrame:
+        """Ranks, with the week's change, the record, the last ten games and any odds."""
         with self._lookup() as lookup:
-            return _frame(
-                lookup.rows("matrix", day=lookup.snapshot(ROLES.ratings, _day(date), season).as_of)
-            )
+            snapshot = lookup.snapshot(model, _day(date), season)
+            return _frame(power_ranking(lookup, snapshot, conference).table)
 
-    def standings(
-        self, date: Day = None, *, season: int | None = None, all_teams: bool = False
+    def matrix(
+        self, date: Day = None, *, season: int | None = None, conference: str | None = None
     ) -> pl.DataFrame:
         with self._lookup() as lookup:
             snapshot = lookup.snapshot(ROLES.ratings, _day(date), season)
-            return _frame(lookup.standings(snapshot, all_teams=all_teams))
+            return _frame(lookup.matrix(snapshot, conference))
+
+    def standings(
+        self,
+        date: Day = None,
+        *,
+        season: int | None = None,
+        all_teams: bool = False,
+        conference: str | None = None,
+    ) -> pl.DataFrame:
+        with self._lookup() as lookup:
+            snapshot = lookup.snapshot(ROLES.ratings, _day(date), season)
+            return _frame(lookup.standings(snapshot, all_teams=all_teams, conference=conference))
 
     def odds(
-        self, date: Day = None, *, season: int | None = None, by: By = "team", known_at: Time = None
+        self,
+        date: Day = None,
+        *,
+        season: int | None = None,
+        by: By = "team",
+        conference: str | None = None,
+        known_at: Time = None,
     ) -> pl.DataFrame:
         """One row a team, or one for each of its seeds or rounds."""
         with self._lookup(known_at) as lookup:
-            return _frame(lookup.odds(_day(date), season, _by(by))[1])
+            stored, rows = lookup.odds(_day(date), season, _by(by))
+            return _frame(lookup.in_conference(rows, stored.season, conference))
 
     def players(
         self,

@@ -1,14 +1,13 @@
 """changes: between two dates, or between two versions of one date."""
 
-from contextlib import suppress
-from datetime import date, timedelta
+from datetime import date
 
 import click
 
 from courtrank.cli import options
 from courtrank.cli.caption import caption
 from courtrank.cli.output import Layout, Row, number, say, show
-from courtrank.cli.tables import team_columns
+from courtrank.cli.tables import first_rows, team_columns
 from courtrank.config.settings import Settings
 from courtrank.reading.lookup import Lookup, Snapshot, looking_up
 from courtrank.reading.players import with_lineup_changes
@@ -30,6 +29,8 @@ _CAUSES = {
 @click.option("--versions", type=(int, int), metavar="A B", help="Compare two versions instead.")
 @options.ratings_model
 @options.all_teams
+@options.conference
+@options.top
 @options.reading
 def changes(
     day: date | None,
@@ -38,6 +39,8 @@ def changes(
     versions: tuple[int, int] | None,
     model: str,
     all_teams: bool,
+    conference: str | None,
+    top: int | None,
     league: str | None,
     form: str,
     settings: Settings,
@@ -51,7 +54,7 @@ def changes(
             caption(lookup, snapshot, day, f"{model} version {min(versions)} to {max(versions)}")
             before, after = _explain_versions(lookup, snapshot, *sorted(versions))
         else:
-            earlier = lookup.snapshot(model, since) if since else _week_before(lookup, snapshot)
+            earlier = lookup.snapshot(model, since) if since else lookup.week_before(snapshot)
             caption(lookup, snapshot, day, f"{model} movement since {earlier.as_of}")
             before, after = earlier.snapshot_id, snapshot.snapshot_id
             if snapshot.version > 1:
@@ -66,6 +69,7 @@ def changes(
         )
         if versions or earlier.season == snapshot.season:
             result = with_lineup_changes(lookup, result, before, after)
+        result = first_rows(lookup.in_conference(result, snapshot.season, conference), top)
     layout: Layout = {
         **team_columns(result),
         "rank": "rank",
@@ -82,16 +86,6 @@ def _cause(row: Row) -> str:
 
 
 _LINEUP: Layout = {"from who plays": number("lineup_change", "+z.2f"), "mostly": _cause}
-
-
-def _week_before(lookup: Lookup, snapshot: Snapshot) -> Snapshot:
-    """Or the season's first snapshot, in its first week."""
-    for days in range(7, 0, -1):
-        with suppress(InputError):
-            return lookup.snapshot(
-                snapshot.model, snapshot.as_of - timedelta(days), snapshot.season
-            )
-    return snapshot
 
 
 def _explain_versions(lookup: Lookup, snapshot: Snapshot, first: int, last: int) -> tuple[int, int]:

@@ -26,6 +26,7 @@ COMMANDS = {
     "predict": "predict",
     "evaluate": "evaluate",
     "changes": "changes",
+    "power": "power",
     "report": "report",
     **dict.fromkeys(["sql", "export"], "sql"),
     "status": "status",

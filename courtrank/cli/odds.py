@@ -7,8 +7,8 @@ import click
 
 from courtrank.cli import options
 from courtrank.cli.caption import caption
-from courtrank.cli.output import Layout, Row, percent, print_table, show
-from courtrank.cli.tables import only_teams, team_columns
+from courtrank.cli.output import DATA_FORMATS, Layout, Row, percent, print_table, show
+from courtrank.cli.tables import first_rows, first_teams, only_teams, team_columns
 from courtrank.config.settings import Settings
 from courtrank.reading.lookup import By, looking_up
 from courtrank.reading.suppositions import Suppositions
@@ -29,6 +29,8 @@ _by = click.option(
 @options.known_at
 @_by
 @options.team
+@options.conference
+@options.top
 @options.reading
 def odds(
     day: date | None,
@@ -36,6 +38,8 @@ def odds(
     known_at: datetime | None,
     by: By,
     teams: tuple[str, ...],
+    conference: str | None,
+    top: int | None,
     league: str | None,
     form: str,
     settings: Settings,
@@ -44,6 +48,7 @@ def odds(
     with looking_up(settings, league, known_at) as lookup:
         snapshot, result = lookup.odds(day, season, by)
         shown = only_teams(lookup, snapshot.season, result, teams)
+        shown = first_teams(lookup.in_conference(shown, snapshot.season, conference), top)
         what = f"{snapshot.model} odds from {snapshot.runs:,} runs, version {snapshot.version}"
         caption(lookup, snapshot, day, what + _NO_PRIOR * (not snapshot.has_earlier_season))
     _show(shown, result, by, form)
@@ -64,6 +69,8 @@ def odds(
 @options.players
 @_by
 @click.option("--bracket", is_flag=True, help="Print one drawn postseason instead.")
+@options.conference
+@options.top
 @options.reading
 def simulate(
     day: date | None,
@@ -77,6 +84,8 @@ def simulate(
     trade: tuple[str, ...],
     by: By,
     bracket: bool,
+    conference: str | None,
+    top: int | None,
     league: str | None,
     form: str,
     settings: Settings,
@@ -99,12 +108,16 @@ def simulate(
                 "the stored odds" if scenario.comparable_odds else "the same runs without that"
             )
         caption(lookup, snapshot, day, what + _NO_PRIOR * (not scenario.has_earlier_season))
-    result = Rows(frame.columns, frame.rows())
-    return show(*result, form, _BRACKET) if bracket else _show(result, result, by, form)
+        result = Rows(frame.columns, frame.rows())
+        sides = ("high_team", "low_team") if bracket else ("team",)
+        shown = lookup.in_conference(result, snapshot.season, conference, sides)
+    if bracket:
+        return show(*first_rows(shown, top), form, _BRACKET)
+    return _show(first_teams(shown, top), result, by, form)
 
 
 def _show(shown: Rows, whole: Rows, by: By, form: str) -> None:
-    if by == "team" or form != "table":
+    if by == "team" or form in DATA_FORMATS:
         return show(*shown, form, _team_layout(whole) if by == "team" else None)
     heading, grid = "round_name" if by == "round" else "seed", dict[str, dict[str, str]]()
     for row in shown.dicts():
@@ -113,7 +126,7 @@ def _show(shown: Rows, whole: Rows, by: By, form: str) -> None:
         grid.setdefault(row["team"], {})[str(row[heading])] = chance
     headings = list(dict.fromkeys(name for cells in grid.values() for name in cells))
     lines = [[team, *(cells.get(name, "") for name in headings)] for team, cells in grid.items()]
-    return print_table(["team", *headings], lines)
+    return print_table(["team", *headings], lines, form)
 
 
 def _team_layout(result: Rows) -> Layout:

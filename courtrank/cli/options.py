@@ -86,7 +86,7 @@ league = click.option("--league", metavar="NAME", help="The league.  [default: n
 output_format = click.option(
     "--format",
     "form",
-    type=click.Choice(["table", "csv", "json"], case_sensitive=False),
+    type=click.Choice(["table", "markdown", "csv", "json"], case_sensitive=False),
     default="table",
     help="How to print the rows.",
 )
@@ -128,5 +128,9 @@ when = together(
 )
 reading = together(league, output_format, home)
 team = click.option("--team", "teams", multiple=True, help="Show only this team. Repeatable.")
+conference = click.option(
+    "--conference", metavar="NAME", help="Show only this conference's teams, such as SEC or East."
+)
+top = click.option("--top", type=click.IntRange(1), metavar="N", help="Show only the first N.")
 all_teams = click.option("--all-teams", is_flag=True, help="Include outside opponents, in college.")
 no_odds = click.option("--no-odds", is_flag=True, help="Skip the playoff simulations.")

@@ -1,5 +1,6 @@
-"""Print rows as a table, CSV or JSON, with users' text kept as text in each."""
+"""Print rows as a table, Markdown, CSV or JSON, with users' text kept as text in each."""
 
+import re
 import sys
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
@@ -14,6 +15,11 @@ _CONTROLS_BUT_NEWLINE = _CONTROLS | {ord("\n"): "\n"}
 _JSON_CONTROLS = {code: f"\\u{code:04x}" for code in _CONTROLS}
 # A spreadsheet would take a cell that starts with one of these for a formula.
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+# These have every column in full, where a table or Markdown has a layout.
+DATA_FORMATS = ("csv", "json")
+# What Markdown would take for markup, a cell's end or a link. Within a word, _ is plain.
+_MARKUP = re.compile(r"[\\`*\[\]|~$@]|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=www)\.", re.IGNORECASE)
+_HTML = re.compile(r"<(?!\d)|&(?=#?\w+;)")
 
 
 def printable(text: str) -> str:
@@ -41,13 +47,13 @@ def show(
         keys = [f"{name}_{n}" if n else name for name, n in zip(columns, repeats, strict=True)]
         print_json([dict(zip(keys, row, strict=True)) for row in rows])
     elif layout is None:
-        print_table(columns, [[_plain(value) for value in row] for row in rows])
+        print_table(columns, [[_plain(value) for value in row] for row in rows], form)
     else:
         named = (dict(zip(columns, row, strict=True)) for row in rows)
         cells = [
             [c(row) if callable(c) else _plain(row[c]) for c in layout.values()] for row in named
         ]
-        print_table(list(layout), cells)
+        print_table(list(layout), cells, form)
 
 
 def print_json(value: object) -> None:
@@ -57,16 +63,20 @@ def print_json(value: object) -> None:
     print(text.translate(_JSON_CONTROLS) if sys.stdout.isatty() else text)
 
 
-def print_table(headings: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
-    columns = []
+def print_table(
+    headings: Sequence[str], rows: Sequence[Sequence[str]], form: str = "table"
+) -> None:
+    columns, is_markdown = [], form == "markdown"
     for heading, *cells in zip(headings, *rows, strict=True):
         texts = [text.translate(_CONTROLS) for text in (heading, *cells)]
-        width = max(map(_width, texts))
-        texts.insert(1, "-" * width)
+        texts = list(map(_escaped, texts)) if is_markdown else texts
+        width = max(3 * is_markdown, *map(_width, texts))
         is_numeric = not any(cell.strip("0123456789+-±.,<>%e ()") for cell in cells)
+        texts.insert(1, (":" * (is_markdown and is_numeric)).rjust(width, "-"))
         padded = ((text, " " * (width - _width(text))) for text in texts)
         columns.append([pad + text if is_numeric else text + pad for text, pad in padded])
-    print("\n".join("  ".join(line).rstrip() for line in zip(*columns, strict=True)))
+    for line in zip(*columns, strict=True):
+        print(f"| {' | '.join(line)} |" if is_markdown else "  ".join(line).rstrip())
 
 
 def number(column: str, spec: str) -> Callable[[Row], str]:
@@ -96,6 +106,11 @@ def _inert(value: object) -> object:
     if isinstance(value, bool):
         return str(value).lower()
     return value
+
+
+def _escaped(text: str) -> str:
+    text = _HTML.sub(lambda found: "&lt;" if found[0] == "<" else "&amp;", text)
+    return _MARKUP.sub(r"\\\g<0>", text)
 
 
 def _shown(value: object) -> object:

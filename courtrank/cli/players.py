@@ -7,7 +7,7 @@ import click
 from courtrank.cli import options
 from courtrank.cli.caption import caption
 from courtrank.cli.output import Layout, number, percent, show
-from courtrank.cli.tables import only_teams
+from courtrank.cli.tables import first_rows, only_teams
 from courtrank.config.settings import Settings
 from courtrank.reading.lookup import looking_up
 from courtrank.reading.players import player_ratings, players_snapshot
@@ -26,12 +26,14 @@ _LAYOUT: Layout = {
 @options.when
 @options.known_at
 @options.team
+@options.top
 @options.reading
 def players(
     day: date | None,
     season: int | None,
     known_at: datetime | None,
     teams: tuple[str, ...],
+    top: int | None,
     league: str | None,
     form: str,
     settings: Settings,
@@ -41,4 +43,4 @@ def players(
         snapshot = players_snapshot(lookup, day, season)
         result = only_teams(lookup, snapshot.season, player_ratings(lookup, snapshot), teams)
         caption(lookup, snapshot, day, "players, in points a full game against an average one")
-    show(*result, form, _LAYOUT)
+    show(*first_rows(result, top), form, _LAYOUT)

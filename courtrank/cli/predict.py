@@ -9,6 +9,7 @@ from courtrank.cli import options
 from courtrank.cli.caption import caption
 from courtrank.cli.output import Layout, Row, number, percent, say, show
 from courtrank.cli.stakes import STAKES
+from courtrank.cli.tables import first_rows
 from courtrank.config.settings import Settings
 from courtrank.reading.forecasts import game_between, matchup, next_games
 from courtrank.reading.lookup import Lookup, Snapshot, looking_up
@@ -25,6 +26,7 @@ from courtrank.warehouse.reader import Rows
 @click.option("--neutral", is_flag=True, help="Give neither team the home floor.")
 @options.adjust
 @options.players
+@options.top
 @options.reading
 def predict(
     teams: tuple[str, ...],
@@ -36,6 +38,7 @@ def predict(
     adjust: tuple[str, ...],
     out: tuple[str, ...],
     trade: tuple[str, ...],
+    top: int | None,
     league: str | None,
     form: str,
     settings: Settings,
@@ -55,7 +58,7 @@ def predict(
         caption(lookup, snapshot, day, what)
         if teams and not neutral and not supposed:
             _mention_other_floor(lookup, snapshot, result.dicts()[0])
-    show(*result, form, layout)
+    show(*first_rows(result, top), form, layout)
 
 
 def _game_layout(games: Rows) -> Layout:

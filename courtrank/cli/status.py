@@ -31,7 +31,7 @@ def status(today: date | None, league: str | None, form: str, settings: Settings
     health = examine(settings, league and settings.league_key(league), today)
     if form == "json":
         print_json({"is_healthy": not health.problems, **vars(health)})
-    elif form == "csv":
+    elif form != "table":
         lines = [*(("problem", p) for p in health.problems), *(("note", n) for n in health.notes)]
         show(["kind", "message"], lines, form)
     else:

@@ -7,7 +7,7 @@ import click
 
 from courtrank.cli import options
 from courtrank.cli.caption import caption
-from courtrank.cli.output import Layout, Row, number, print_table, say, show
+from courtrank.cli.output import DATA_FORMATS, Layout, Row, number, print_table, say, show
 from courtrank.config.settings import Settings
 from courtrank.reading.lookup import Lookup, Snapshot, looking_up
 from courtrank.roles import ROLES
@@ -25,9 +25,33 @@ def only_teams(lookup: Lookup, season: int, result: Rows, typed: Sequence[str]) 
     return Rows(result.columns, [row for row in result.rows if row[column] in codes])
 
 
+def first_rows(result: Rows, count: int | None) -> Rows:
+    return Rows(result.columns, result.rows[:count])
+
+
+def first_teams(result: Rows, count: int | None) -> Rows:
+    """For a table with several rows a team."""
+    column = result.columns.index("team")
+    teams = {*list(dict.fromkeys(row[column] for row in result.rows))[:count]}
+    return Rows(result.columns, [row for row in result.rows if row[column] in teams])
+
+
 def team_columns(result: Rows) -> Layout:
-    has_names = any(row["name"] not in (None, row["team"]) for row in result.dicts())
-    return {"team": "team", "name": "name"} if has_names else {"team": "team"}
+    """Where most teams' codes are their names, as in college, the names alone."""
+    named = [row["name"] not in (None, row["team"]) for row in result.dicts()]
+    if 2 * sum(named) > len(named):
+        return {"team": "team", "name": "name"}
+    return {"team": lambda row: row["name"] or row["team"]}
+
+
+def record_of(games: str) -> Callable[[Row], str]:
+    """From columns such as `last_ten_wins`."""
+
+    def cell(row: Row) -> str:
+        counts = {name: row[f"{games}_{name}"] for name in ("wins", "losses", "draws")}
+        return "" if counts["wins"] is None else record(counts)
+
+    return cell
 
 
 @click.command(epilog="Example: courtrank ratings --date 2010-01-12 --model bayes")
@@ -45,6 +69,8 @@ def team_columns(result: Rows) -> Layout:
 @click.option(
     "--samples", type=int, metavar="N", help="Print N joint draws of the ratings instead."
 )
+@options.conference
+@options.top
 @options.reading
 def ratings(
     day: date | None,
@@ -55,6 +81,8 @@ def ratings(
     all_teams: bool,
     home_points: float | None,
     samples: int | None,
+    conference: str | None,
+    top: int | None,
     league: str | None,
     form: str,
     settings: Settings,
@@ -73,6 +101,7 @@ def ratings(
             result = _in_home_points(result, snapshot, home_points) if home_points else result
             layout = _ratings_layout(result, snapshot, snapshot.has_margins or bool(home_points))
         result = only_teams(lookup, snapshot.season, result, teams)
+        result = first_teams(lookup.in_conference(result, snapshot.season, conference), top)
         edge = f"home advantage {snapshot.home_advantage:.5f}"
         what = f"{snapshot.model} ratings in {snapshot.unit}, version {snapshot.version}; {edge}"
         caption(lookup, snapshot, day, what)
@@ -108,11 +137,15 @@ def _in_home_points(result: Rows, snapshot: Snapshot, home_points: float) -> Row
 @click.command(epilog="Example: courtrank matrix --date 2010-01-12 --team celtics")
 @options.when
 @options.team
+@options.conference
+@options.top
 @options.reading
 def matrix(
     day: date | None,
     season: int | None,
     teams: tuple[str, ...],
+    conference: str | None,
+    top: int | None,
     league: str | None,
     form: str,
     settings: Settings,
@@ -120,32 +153,38 @@ def matrix(
     """Who has beaten whom, and how often."""
     with looking_up(settings, league) as lookup:
         snapshot = lookup.snapshot(ROLES.ratings, day, season)
-        columns, pairs = lookup.rows("matrix", day=snapshot.as_of)
+        columns, pairs = lookup.matrix(snapshot, conference)
         chosen = {lookup.team(name, snapshot.season) for name in teams}
-        order = [row["team"] for row in lookup.ratings(snapshot, all_teams=True).dicts()]
+        rated = lookup.ratings(snapshot, all_teams=top is None)
+        rated = lookup.in_conference(rated, snapshot.season, conference)
+        order = [row["team"] for row in rated.dicts()][:top]
         caption(lookup, snapshot, day, "the win matrix")
     wins = {
         (winner, loser): int(count) if count.is_integer() else count
         for winner, loser, count in pairs
-        if not chosen or chosen & {winner, loser}
+        if (not chosen or chosen & {winner, loser}) and (not top or {winner, loser} <= {*order})
     }
-    if form != "table" or chosen or len(order) > MOST_TEAMS_IN_A_GRID:
+    if form in DATA_FORMATS or chosen or len(order) > MOST_TEAMS_IN_A_GRID:
         return show(columns, [(*pair, count) for pair, count in wins.items()], form)
     say("Winners down the side and losers across, best first.")
     grid = [[w, *("-" if w == o else str(wins.get((w, o), 0)) for o in order)] for w in order]
-    return print_table(["winner", *order], grid)
+    return print_table(["winner", *order], grid, form)
 
 
 @click.command(epilog="Example: courtrank standings --season 2018")
 @options.when
 @options.team
 @options.all_teams
+@options.conference
+@options.top
 @options.reading
 def standings(
     day: date | None,
     season: int | None,
     teams: tuple[str, ...],
     all_teams: bool,
+    conference: str | None,
+    top: int | None,
     league: str | None,
     form: str,
     settings: Settings,
@@ -153,20 +192,24 @@ def standings(
     """Records, form, seeds with the rule that broke each tie, and magic numbers."""
     with looking_up(settings, league) as lookup:
         snapshot = lookup.snapshot(ROLES.ratings, day, season)
-        result = lookup.standings(snapshot, all_teams=all_teams or bool(teams))
-        layout = _standings_layout(result)
+        result = lookup.standings(
+            snapshot, all_teams=all_teams or bool(teams), conference=conference
+        )
+        layout = _standings_layout(result, is_one_conference=bool(conference))
         what = "standings" if "seed" in layout else "records only, as no seeding rules apply"
         result = only_teams(lookup, snapshot.season, result, teams)
         caption(lookup, snapshot, day, what)
-    show(*result, form, layout)
+    show(*first_rows(result, top), form, layout)
 
 
-def _standings_layout(result: Rows) -> Layout:
+def _standings_layout(result: Rows, *, is_one_conference: bool) -> Layout:
     """Without the columns that are empty for the whole league."""
     rows = result.dicts()
     known = {name for name in result.columns if any(row[name] is not None for row in rows)}
     seeds = [(row["conference"], row["seed"]) for row in rows if row["seed"]]
-    groups = ["conference", "division"][: 1 + (len(set(seeds)) < len(seeds))] if seeds else []
+    groups = ["conference", "division"][is_one_conference : 1 + (len(set(seeds)) < len(seeds))]
+    if is_one_conference and not seeds:  # it is counted from the best of the whole league
+        known.discard("games_behind")
 
     def optional(heading: str, column: str, text: Callable[[Row], str] | None = None) -> Layout:
         return {heading: text or column} if column in known else {}
@@ -175,17 +218,13 @@ def _standings_layout(result: Rows) -> Layout:
         **{name: name for name in (*groups, "seed") if name in known},
         **team_columns(result),
         "record": record,
+        **optional("in_conference", "conference_wins", record_of("conference")),
         **optional("points", "table_points"),
         **optional("behind", "games_behind", number("games_behind", ".1f")),
         **optional("for", "points_for"),
         **optional("against", "points_against"),
-        **optional("last_ten", "last_ten_wins", _last_ten),
+        **optional("last_ten", "last_ten_wins", record_of("last_ten")),
         **optional("streak", "streak"),
         **optional("magic", "magic_playoffs"),
         **({"tiebreak": "tiebreak"} if seeds else {}),
     }
-
-
-def _last_ten(row: Row) -> str:
-    recent = {name: row[f"last_ten_{name}"] for name in ("wins", "losses", "draws")}
-    return "" if recent["wins"] is None else record(recent)

@@ -1,9 +1,9 @@
 """Answer questions about one league from the warehouse. The commands and the API share this."""
 
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager
-from datetime import date, datetime
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from datetime import date, datetime, timedelta
 from functools import cached_property
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
@@ -125,10 +125,25 @@ class Lookup:
             "read.ratings", snapshot_id=snapshot.snapshot_id, all_teams=all_teams
         )
 
-    def standings(self, snapshot: Snapshot, *, all_teams: bool = False) -> Rows:
-        return self.rows(
-            "standings", season=snapshot.season, day=snapshot.as_of, all_teams=all_teams
-        )
+    def standings(
+        self, snapshot: Snapshot, *, all_teams: bool = False, conference: str | None = None
+    ) -> Rows:
+        """One conference's go by its own games, unless its teams have seeds."""
+        when = {"season": snapshot.season, "day": snapshot.as_of}
+        rows = self.rows("standings", **when, all_teams=all_teams, by_conference=bool(conference))
+        return self.in_conference(rows, snapshot.season, conference)
+
+    def matrix(self, snapshot: Snapshot, conference: str | None = None) -> Rows:
+        pairs = self.rows("matrix", day=snapshot.as_of)
+        return self.in_conference(pairs, snapshot.season, conference, ("winner", "loser"))
+
+    def week_before(self, snapshot: Snapshot) -> Snapshot:
+        """Or the season's first snapshot, in its first week."""
+        for days in range(7, 0, -1):
+            with suppress(InputError):
+                day = snapshot.as_of - timedelta(days)
+                return self.snapshot(snapshot.model, day, snapshot.season)
+        return snapshot
 
     def odds(
         self, day: date | None, season: int | None, by: By = "team"
@@ -198,6 +213,23 @@ class Lookup:
             hint = "" if code else index.hint(typed)
             raise InputError(f"No {self.league} team is called {typed!r} in {season}.{hint}")
         return str(code)
+
+    def in_conference(
+        self, result: Rows, season: int, typed: str | None, columns: Sequence[str] = ("team",)
+    ) -> Rows:
+        """The rows whose teams are all in that conference, or every row if none is typed."""
+        if typed is None:
+            return result
+        from courtrank.transforms.games.names import find_conference
+
+        if not (conferences := dict(self.rows("conferences", season=season).rows)):
+            raise InputError(
+                f"No conferences are known for {self.league} {season}. Load them with "
+                "`courtrank import --teams FILE`."
+            )
+        teams = {*conferences[find_conference(self.config, conferences, typed)]}
+        places = list(map(result.columns.index, columns))
+        return Rows(result.columns, [r for r in result.rows if teams >= {r[n] for n in places}])
 
     def staleness(self, shown_season: int) -> str | None:
         return staleness(self.reader, self.config, shown_season=shown_season)

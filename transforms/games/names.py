@@ -2,11 +2,12 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from difflib import get_close_matches
 from functools import cached_property, lru_cache
 from unicodedata import normalize
 
+from courtrank.transforms.errors import InputError
 from courtrank.transforms.league import League, Team
 
 Tier = Iterable[tuple[str, str]]  # of (spelling, code)
@@ -127,6 +128,24 @@ def playing_index(league: League, codes: Iterable[str], aliases: Tier) -> TeamIn
     configured = [(s, t.code) for t in league.teams for s in (t.code, t.name, *t.aliases)]
     playing = [(code, code) for code in codes]
     return ForgivingIndex(playing, configured, list(aliases), groups=league.spellings)
+
+
+def find_conference(league: League, names: Collection[str], typed: str) -> str:
+    """A closing word such as Conference or League may be left out, or added."""
+    groups = [
+        [_without_kind(name) for name in group if not name.isdigit()]
+        for group in league.conference_spellings
+    ]
+    tiers = [(name, name) for name in names], [(_without_kind(name), name) for name in names]
+    index = ForgivingIndex(*tiers, groups=groups)
+    if found := index.find(typed) or index.find(_without_kind(typed)):
+        return found
+    hint = index.hint(_without_kind(typed)) or f" They are {', '.join(sorted(names))}."
+    raise InputError(f"No {league.key} conference is called {typed!r}.{hint}")
+
+
+def _without_kind(conference: str) -> str:
+    return re.sub(r"(?i)^the | (conference|conf\.?|league|association)$", "", conference.strip())
 
 
 def _sure_parts(name: str) -> list[str]:

@@ -35,6 +35,11 @@ WHERE in_league = $league AND in_season = $season;
 -- name: aliases
 SELECT DISTINCT alias, team FROM team_aliases WHERE league = $league ORDER BY ALL;
 
+-- name: conferences
+SELECT conference, list(team) FROM teams
+WHERE league = $league AND season = $season AND conference IS NOT NULL
+GROUP BY conference;
+
 -- name: odds_model
 SELECT store.odds_model_at($known_at);
 
@@ -54,7 +59,11 @@ ORDER BY
     -- Seeds that repeat run within conferences, and those that repeat there within divisions.
     CASE WHEN count(DISTINCT seed) OVER () < count(seed) OVER () THEN conference END,
     CASE WHEN count(DISTINCT (conference, seed)) FILTER (seed > 0) OVER () < count(seed) OVER () THEN division END,
-    seed, (wins + draws / 2) / greatest(wins + losses + draws, 1) DESC, wins DESC, team;
+    seed,
+    CASE WHEN $by_conference THEN (conference_wins + conference_draws / 2)
+        / greatest(conference_wins + conference_losses + conference_draws, 1) END DESC,
+    CASE WHEN $by_conference THEN conference_wins - conference_losses END DESC,
+    (wins + draws / 2) / greatest(wins + losses + draws, 1) DESC, wins DESC, team;
 
 -- name: odds_by_team
 SELECT league, season, as_of, model, version, team, name, conference, o.* EXCLUDE (odds_id, team),
@@ -139,6 +148,20 @@ LEFT JOIN (FROM teams WHERE season = $season) t USING (league, team)
 CROSS JOIN hidden
 WHERE $all_teams OR coalesce(has_full_schedule, false)
 ORDER BY abs(rating_change) DESC NULLS LAST, team;
+
+-- name: last_ten
+-- Of all the games that count in a snapshot's record, and so of the postseason too.
+WITH recent AS (
+    SELECT team, win FROM results
+    WHERE league = $league AND season = $season AND game_date <= $day AND stage <> 'cup_final'
+        AND win IS NOT NULL
+    QUALIFY row_number() OVER (PARTITION BY team ORDER BY game_date DESC, game_id DESC) <= 10
+)
+SELECT team, conference, count(*) FILTER (win = 1) AS last_ten_wins,
+    count(*) FILTER (win = 0) AS last_ten_losses, count(*) FILTER (win = 0.5) AS last_ten_draws
+FROM teams LEFT JOIN recent USING (team)
+WHERE league = $league AND season = $season
+GROUP BY ALL;
 
 -- name: changed_results
 -- The results through a date that differ between two moments.
