@@ -9,7 +9,7 @@ from typing import get_args
 import polars as pl
 
 from courtrank.config.settings import load_settings
-from courtrank.reading.forecasts import matchup, next_games
+from courtrank.reading.forecasts import matchup, next_games, supposing
 from courtrank.reading.lookup import By, Lookup, looking_up, open_reader, parse_time
 from courtrank.reading.players import player_ratings, players_snapshot
 from courtrank.reading.power import power_ranking
@@ -142,7 +142,7 @@ class Warehouse:
         with self._lookup(known_at) as lookup:
             snapshot = lookup.snapshot(model, _day(date))
             supposed = Suppositions.of(adjust=adjust, out=out, trade=trade)
-            return _frame(next_games(lookup, snapshot, supposed))
+            return _frame(next_games(lookup, snapshot, supposing(lookup, snapshot, supposed)))
 
     def predict(
         self,

@@ -31,6 +31,7 @@ NEWEST = {
     "seed_odds": "* EXCLUDE (version)",
     "round_odds": "* EXCLUDE (version)",
     "series_odds": "* EXCLUDE (version)",
+    "stakes": "* EXCLUDE (version)",
 }
 HISTORY = ("snapshots", "rating_versions", "game_versions", "odds_versions", "prediction_versions")
 

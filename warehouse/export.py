@@ -16,7 +16,7 @@ _DATE = "league", "season", "as_of", "model", "version"
 _VERSIONS = {
     **dict.fromkeys(["ratings", "season_ratings"], ("store.snapshots", "created_at", _DATE)),
     **dict.fromkeys(
-        ["odds", "seed_odds", "round_odds", "series_odds"],
+        ["odds", "seed_odds", "round_odds", "series_odds", "stakes"],
         ("store.odds_snapshots", "created_at", _DATE),
     ),
     **dict.fromkeys(

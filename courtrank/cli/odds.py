@@ -11,6 +11,7 @@ from courtrank.cli.output import DATA_FORMATS, Layout, Row, percent, print_table
 from courtrank.cli.tables import first_rows, first_teams, only_teams, team_columns
 from courtrank.config.settings import Settings
 from courtrank.reading.lookup import By, looking_up
+from courtrank.reading.stored_odds import comparable_odds
 from courtrank.reading.suppositions import Suppositions
 from courtrank.transforms.wording import counted
 from courtrank.warehouse.reader import Rows
@@ -105,7 +106,9 @@ def simulate(
         what = f"{drawn} with {snapshot.model}" + f", assuming {supposed}" * bool(supposed)
         if supposed and not bracket:
             what += "; changes are from " + (
-                "the stored odds" if scenario.comparable_odds else "the same runs without that"
+                "the stored odds"
+                if comparable_odds(lookup, snapshot)
+                else "the same runs without that"
             )
         caption(lookup, snapshot, day, what + _NO_PRIOR * (not scenario.has_earlier_season))
         result = Rows(frame.columns, frame.rows())

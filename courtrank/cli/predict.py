@@ -11,7 +11,7 @@ from courtrank.cli.output import Layout, Row, number, percent, say, show
 from courtrank.cli.stakes import STAKES
 from courtrank.cli.tables import first_rows
 from courtrank.config.settings import Settings
-from courtrank.reading.forecasts import game_between, matchup, next_games
+from courtrank.reading.forecasts import game_between, matchup, next_games, supposing, with_stakes
 from courtrank.reading.lookup import Lookup, Snapshot, looking_up
 from courtrank.reading.suppositions import Suppositions
 from courtrank.transforms.errors import InputError, ModelError
@@ -95,10 +95,8 @@ def _mention_other_floor(lookup: Lookup, snapshot: Snapshot, asked: Row) -> None
 
 
 def _next_games(lookup: Lookup, snapshot: Snapshot, supposed: Suppositions) -> tuple[Rows, Layout]:
-    from courtrank.reading import what_if
-    from courtrank.reading.scenario import Scenario
-
-    games = next_games(lookup, snapshot, supposed)
+    scenario = supposing(lookup, snapshot, supposed)
+    games = next_games(lookup, snapshot, scenario)
     if not games.rows:
         lack = "had no published forecast of a" if lookup.known_at else "has no"
         raise InputError(
@@ -106,13 +104,9 @@ def _next_games(lookup: Lookup, snapshot: Snapshot, supposed: Suppositions) -> t
             "an earlier --date."
         )
     layout = _game_layout(games)
-    if lookup.known_at or lookup.why_no_odds(snapshot):  # stakes are drawn from today's data
-        return games, layout
-    scenario = Scenario(lookup, snapshot, supposed)
     try:
-        stakes = what_if.stakes(scenario, [game["game_id"] for game in games.dicts()])
+        if staked := with_stakes(lookup, snapshot, games, scenario):
+            return staked, {**layout, **STAKES}
     except ModelError as error:
         say(f"There are no stakes. {error}")
-        return games, layout
-    rows = [game + stake for game, stake in zip(games.rows, stakes.rows(), strict=True)]
-    return Rows(games.columns + stakes.columns, rows), {**layout, **STAKES}
+    return games, layout

@@ -1,12 +1,13 @@
 """Forecasts of the next games, and of any two teams in one game and in a series.
 
-They are read from the warehouse. The model is fitted again only for a supposition, or for a real
-series with no stored odds.
+They are read from the warehouse. The model is fitted again only for a supposition, or for stakes
+or a real series that the stored odds do not have.
 """
 
 from typing import TYPE_CHECKING, Any
 
 from courtrank.reading.lookup import Lookup, Snapshot
+from courtrank.reading.stored_odds import can_simulate, comparable_odds
 from courtrank.reading.suppositions import Suppositions
 from courtrank.transforms.errors import InputError
 from courtrank.transforms.simulation.series_chance import series_probability
@@ -20,13 +21,40 @@ NOTHING = Suppositions()
 Row = dict[str, Any]
 
 
-def next_games(lookup: Lookup, snapshot: Snapshot, supposed: Suppositions = NOTHING) -> Rows:
+def supposing(lookup: Lookup, snapshot: Snapshot, supposed: Suppositions) -> "Scenario | None":
+    """None with nothing supposed, when what is stored can answer."""
+    return _scenario(lookup, snapshot, supposed) if supposed else None
+
+
+def next_games(lookup: Lookup, snapshot: Snapshot, scenario: "Scenario | None" = None) -> Rows:
     """Those left on the snapshot's day, and those of the next day that has any."""
     games = lookup.rows("next_games", **_asked(lookup, snapshot))
-    if not supposed or not games.rows:
+    if not scenario or not games.rows:
         return games
-    scenario = _scenario(lookup, snapshot, supposed)
     return Rows.of([game | scenario.forecast(game) for game in games.dicts()])
+
+
+def with_stakes(
+    lookup: Lookup, snapshot: Snapshot, games: Rows, scenario: "Scenario | None"
+) -> Rows | None:
+    """The `next_games` with the columns of `stakes`; None where the date has no odds."""
+    stored = None if scenario else comparable_odds(lookup, snapshot)
+    kept = lookup.reader.rows("odds.stakes", odds_id=stored and stored.odds_id)
+    stakes = {_fixture(row): row for row in kept.dicts()}
+    fixtures = list(map(_fixture, games.dicts()))
+    # An earlier date's odds may be from before one of these games was listed.
+    if not stakes.keys() >= set(fixtures) and can_simulate(lookup, snapshot):
+        scenario = scenario or _scenario(lookup, snapshot, NOTHING)
+        stakes = {_fixture(row): row for row in scenario.odds([f[0] for f in fixtures]).stakes}
+    added = [name for name in kept.columns if name not in games.columns]
+    found = [stakes.get(fixture, {}) for fixture in fixtures]
+    rows = [(*game, *map(own.get, added)) for game, own in zip(games.rows, found, strict=True)]
+    return Rows(games.columns + added, rows) if any(found) else None
+
+
+def _fixture(game: Row) -> tuple[str, str]:
+    """An id does not say who is at home."""
+    return game["game_id"], game["home"]
 
 
 def matchup(
@@ -43,7 +71,7 @@ def matchup(
     if home == away:
         raise InputError(f"{home} cannot play itself. Name two teams.")
     game = game_between(lookup, snapshot, home, away, neutral=neutral)
-    scenario = _scenario(lookup, snapshot, supposed) if supposed else None
+    scenario = supposing(lookup, snapshot, supposed)
     if scenario:
         game |= scenario.forecast(game)
     series = _real_series(lookup, snapshot, home, away, scenario)
@@ -80,21 +108,13 @@ def _real_series(
 
 def _bracket(lookup: Lookup, snapshot: Snapshot, scenario: "Scenario | None") -> list[Row]:
     """As it was stored with the odds, if those answer this question, and otherwise drawn now."""
-    stored = None if scenario else lookup.stored_odds(snapshot)
-    is_apt = (
-        stored and stored.model == snapshot.model and (lookup.known_at or not stored.is_outdated)
-    )
-    rows = (
-        lookup.reader.rows("read.series_odds", odds_id=stored.odds_id).dicts()
-        if stored and is_apt
-        else []
-    )
-    when = {"season": snapshot.season, "day": snapshot.as_of}
-    if rows or lookup.known_at or not lookup.rows("in_postseason", **when).rows:
+    stored = None if scenario else comparable_odds(lookup, snapshot)
+    if rows := lookup.reader.rows("odds.series", odds_id=stored and stored.odds_id).dicts():
         return rows
-    if lookup.why_no_odds(snapshot):
+    is_due = lookup.rows("in_postseason", season=snapshot.season, day=snapshot.as_of).rows
+    if not (is_due and can_simulate(lookup, snapshot)):
         return []
-    return (scenario or _scenario(lookup, snapshot, NOTHING)).series()
+    return (scenario or _scenario(lookup, snapshot, NOTHING)).odds().series
 
 
 def _new_series(

@@ -2,14 +2,14 @@
 
 import math
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 import polars as pl
 
-from courtrank.reading.lookup import Lookup, OddsSnapshot, Snapshot
+from courtrank.reading.lookup import Lookup, Snapshot
 from courtrank.reading.players import NEEDS_BOX_SCORES, player_ratings
 from courtrank.reading.suppositions import Adjustment, Out, Suppositions, Trade
 from courtrank.roles import ROLES
@@ -23,7 +23,6 @@ from courtrank.transforms.models.interface import Fit
 from courtrank.transforms.models.registry import MODELS, run
 from courtrank.transforms.season import PLAYOFF, REGULAR, Season
 from courtrank.transforms.simulation import odds as simulation
-from courtrank.transforms.simulation.eligibility import rules_digest
 from courtrank.transforms.tables.odds import snapshot_seed
 
 _BEATS = re.compile(r"\s*[>:]\s*|\s+(?:over|beats)\s+", re.IGNORECASE)
@@ -62,21 +61,6 @@ class Scenario:
         """The first arguments of a simulation."""
         return self.season, self.league, self.fit, self.day
 
-    @cached_property
-    def comparable_odds(self) -> OddsSnapshot | None:
-        """The stored odds, if they are from this model, these results and these rules."""
-        stored, rules = (
-            self.lookup.stored_odds(self.snapshot),
-            rules_digest(self.season, self.league, self.day),
-        )
-        if stored is None or stored.is_outdated:
-            return None
-        return (
-            stored
-            if (stored.model, stored.rules_hash) == (self.snapshot.model, rules.hex())
-            else None
-        )
-
     def forecast(self, game: Mapping[str, Any]) -> dict[str, float | None]:
         """Of a listed game, or else of two teams on the next day, for the side named `home`."""
         season, (home, away) = self.season, map(self.team, (game["home"], game["away"]))
@@ -101,10 +85,11 @@ class Scenario:
             (edges(self.season, self.fit, pairing) * self.fit.logit_per_unit[pairing.row])[0]
         )
 
-    def series(self) -> list[dict[str, Any]]:
-        """The likeliest bracket, as it would be stored with the odds."""
-        runs = self.lookup.settings.odds_runs
-        return simulation.simulate(*self.state, runs=runs, seed=self.seed(None)).series
+    def odds(self, stakes_of: Sequence[str] = ()) -> simulation.Odds:
+        """As they would be stored, with the stakes of the games that have these ids."""
+        games = [self.season.game_id.index_of(game_id) or 0 for game_id in stakes_of]
+        runs, seed = self.lookup.settings.odds_runs, self.seed(None)
+        return simulation.simulate(*self.state, runs=runs, seed=seed, stakes_of=games)
 
     def team(self, typed: str) -> int:
         codes = self.season.codes

@@ -1,6 +1,5 @@
 """Odds, stakes and draws from a scenario. Nothing is stored."""
 
-from collections.abc import Sequence
 from typing import Any, get_args
 
 import numpy as np
@@ -8,6 +7,7 @@ import polars as pl
 
 from courtrank.reading.lookup import By
 from courtrank.reading.scenario import Scenario
+from courtrank.reading.stored_odds import comparable_odds
 from courtrank.roles import ROLES
 from courtrank.transforms.errors import InputError
 from courtrank.transforms.simulation import odds as simulation
@@ -71,15 +71,6 @@ def bracket(scenario: Scenario, seed: int | None) -> pl.DataFrame:
     )
 
 
-def stakes(scenario: Scenario, game_ids: Sequence[str]) -> pl.DataFrame:
-    """What each side stands to win or lose in each of these coming games."""
-    from courtrank.transforms.simulation.stakes import game_stakes
-
-    games = [scenario.season.game_id.index_of(game_id) or 0 for game_id in game_ids]
-    runs = scenario.lookup.settings.odds_runs
-    return game_stakes(*scenario.state, games, runs=runs, seed=scenario.seed(None))
-
-
 def samples(scenario: Scenario, count: int, seed: int | None) -> pl.DataFrame:
     """Joint draws of the ratings from the model's uncertainty: one row a draw and team."""
     if scenario.fit.covariance is None:
@@ -107,7 +98,7 @@ def samples(scenario: Scenario, count: int, seed: int | None) -> pl.DataFrame:
 
 def _baseline(scenario: Scenario, runs: int, seed: int | None, by: By) -> list[dict[str, Any]]:
     """The stored odds or, if those differ for other reasons, these runs with nothing supposed."""
-    if stored := scenario.comparable_odds:
+    if stored := comparable_odds(scenario.lookup, scenario.snapshot):
         return scenario.lookup.odds_rows(stored, by).dicts()
     if not scenario.supposed:
         return []

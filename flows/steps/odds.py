@@ -56,8 +56,7 @@ def odds_jobs(
             for day in odds_days(season, league).tolist()
             if day
             >= season.days[0] + (model.memory is None)  # the eve has ratings only with a prior
-            and (year, model.name, day_date(day), rules_digest(season, league, day).hex())
-            not in current
+            and (year, model.name, day_date(day), rules_digest(season, league, day)) not in current
         ]
         log.progress.expect(SIMULATING, len(days))
         # Every job takes days from the whole season, since early days cost the most.

@@ -148,7 +148,7 @@ def test_seasons_as_people_type_them():
 
 
 @pytest.mark.parametrize(
-    "words", [["ratings"], ["odds"], ["sql", "FROM teams"], ["predict", "ALD", "BRI"]]
+    "words", [["ratings"], ["odds"], ["sql", "FROM teams"], ["predict", "ALD", "BRI"], ["predict"]]
 )
 def test_a_reading_command_imports_nothing_heavy(demo, words):
     command = [sys.executable, "-X", "importtime", "-m", "courtrank", *words, "--home", demo.home]

@@ -1,6 +1,7 @@
 """One forecast for each game, in every place that shows it."""
 
 import re
+import shutil
 from itertools import permutations
 
 import numpy as np
@@ -92,6 +93,24 @@ def test_a_real_series_has_its_score_and_any_other_the_leagues_format(cup):
     drawn = team(cup.json("simulate", "--date", "2024-03-06", "--model", "elo"), "A")["p_title"]
     assert series("A", "B", "--model", "elo") == (pytest.approx(drawn), 0, 5)
     assert series("C", "D")[1:] == (None, 5)
+
+
+@pytest.mark.parametrize("day", ["2024-02-05", "2024-03-06"])
+def test_stored_stakes_are_those_of_a_what_if_that_changes_nothing(cup, day, monkeypatch):
+    monkeypatch.setenv("COURTRANK_ODDS_RUNS", str(RUNS))
+    (stored,) = cup.json("predict", "--date", day)
+    assert [pytest.approx(stored)] == cup.json("predict", "--date", day, "--adjust", "A=0")
+    query = "SELECT away_stake, away_stake_if_win FROM stakes_as_of(?, league := 'cup')"
+    assert cup.rows(query, day) == [(stored["away_stake"], stored["away_stake_if_win"])]
+
+
+def test_after_a_change_of_rules_nothing_comes_from_the_stored_odds(cup, courtrank):
+    shutil.copytree(cup.home, courtrank.home)
+    courtrank.file("home/leagues/cup.toml", CUP.replace("HAHAH", "HAHAHAH"))
+    (pair,) = courtrank.json("predict", "B", "A", "--date", "2024-03-06")
+    (game,) = courtrank.json("predict", "--date", "2024-03-06")
+    assert pair["best_of"] == 7 and not game["is_away_win_settled"]
+    assert cup.json("predict", "--date", "2024-03-06")[0]["is_away_win_settled"]
 
 
 def test_simulated_games_have_the_rest_that_the_schedule_tells(cup):

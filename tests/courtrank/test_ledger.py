@@ -37,7 +37,7 @@ def read(courtrank, *when):
     words = (["ratings"], ["odds"], ["odds", "--by", "round"], ["predict", "A", "B"])
     game = courtrank.json("predict", *when)[0]
     rows = [row | {"name": None} for w in words for row in courtrank.json(*w, *when)]
-    return rows, game["game_id"], game["home_win_probability"]
+    return rows, game["game_id"], game["home_win_probability"], game["home_stake_if_win"]
 
 
 def test_no_change_of_results_dates_names_or_settings_alters_what_was_published(

@@ -28,6 +28,7 @@ GRAINS = {
     "seed_odds": "league, as_of, team, seed",
     "round_odds": "league, as_of, team, round",
     "series_odds": "league, as_of, position",
+    "stakes": "league, as_of, game_id",
     "series": "league, season, round, winner",
     "champions": "league, season",
     "runs": "run_id",

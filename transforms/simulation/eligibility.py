@@ -2,12 +2,11 @@
 
 from bisect import bisect_left
 
-import msgspec
 import numpy as np
 
 from courtrank.transforms.arrays import Ints, day_date
 from courtrank.transforms.league import League
-from courtrank.transforms.season import REGULAR, Season, digest
+from courtrank.transforms.season import REGULAR, Season
 from courtrank.transforms.simulation.config_lines import (
     addition,
     format_lines,
@@ -19,6 +18,7 @@ from courtrank.transforms.simulation.layout import UnfitRules
 from courtrank.transforms.simulation.real_seeding import by_record, pin_seeds
 from courtrank.transforms.simulation.replay import gather_games
 from courtrank.transforms.simulation.rules import rules_on
+from courtrank.transforms.simulation.rules_hash import rules_hash
 from courtrank.transforms.simulation.schedule import games_listed, games_missing, listed_games
 from courtrank.transforms.simulation.tournament import (
     Tournament,
@@ -27,9 +27,6 @@ from courtrank.transforms.simulation.tournament import (
     why_incomplete,
     why_unplayable,
 )
-
-# Raise it when the same inputs would give other odds.
-REVISION = 4
 
 
 def field_on(season: Season, league: League, day: int) -> Field | None:
@@ -98,16 +95,13 @@ def first_day_with_rules(season: Season, league: League) -> int:
     return int(days[0] + first)
 
 
-def rules_digest(season: Season, league: League, day: int) -> bytes:
-    """A hash of the simulator's revision, and of the rules, conferences and bracket of a day."""
-    teams = sorted(league.teams_in(season.year).items())
-    alignment = [(code, team.conference, team.division) for code, team in teams]
-    rules = rules_on(league.formats, season.year, day_date(day))
-    facts: list[object] = [REVISION, rules, alignment]
+def rules_digest(season: Season, league: League, day: int) -> str:
+    """The day's `rules_hash`, followed for a bracket by as much as is known of its first day."""
     field = field_on(season, league, day) if bracket_of(season, league) else None
-    if isinstance(field, Tournament):
-        facts += [field.rules, field.entries, min(field.first_day, day + 1)]
-    return digest(msgspec.json.encode(facts, order="deterministic"))
+    if not isinstance(field, Tournament):
+        return rules_hash(league, season.year, day_date(day))
+    hashed = rules_hash(league, season.year, day_date(day), bracket=field.entries)
+    return f"{hashed} {min(field.first_day, day + 1)}"
 
 
 def _no_field(season: Season, league: League) -> str:

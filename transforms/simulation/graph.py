@@ -7,6 +7,7 @@ slots and fills new ones. Nothing here imports NumPy, so that config can be aske
 from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
+from itertools import accumulate, product
 from typing import Literal, NamedTuple
 
 from courtrank.transforms.simulation.rules import Ranking
@@ -71,6 +72,27 @@ class Graph:
     @cached_property
     def used_slots(self) -> set[int]:
         return {self.final.winner, *(slot for step in self.steps for slot in step.sides)}
+
+    @cached_property
+    def used_places(self) -> list[int]:
+        return [place for place in range(self.places) if place in self.used_slots]
+
+    @cached_property
+    def games(self) -> dict[Match, slice]:
+        """Each match's games, numbered through the whole postseason."""
+        ends = accumulate(len(match.pattern) for match in self.matches)
+        return {
+            m: slice(end - len(m.pattern), end) for m, end in zip(self.matches, ends, strict=True)
+        }
+
+    @cached_property
+    def leads_to(self) -> dict[int, set[int]]:
+        """By slot: those in which its team may come to be, itself included."""
+        later = {slot: {slot} for slot in (*range(self.places), *self.made_by)}
+        for step in reversed(self.steps):
+            for side, result in product(step.sides, step.results):
+                later[side] |= later[result]
+        return later
 
     @cached_property
     def needed_in(self) -> dict[int, int]:

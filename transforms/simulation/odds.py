@@ -4,7 +4,7 @@ A day's simulation uses results through that day. Later regular-season games are
 later postseason games are ignored. A day that `why_no_odds` refuses raises InputError.
 """
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Any
@@ -18,6 +18,7 @@ from courtrank.transforms.league import League
 from courtrank.transforms.models.interface import Fit
 from courtrank.transforms.season import Season
 from courtrank.transforms.simulation.eligibility import odds_days, rules_digest, why_no_odds
+from courtrank.transforms.simulation.stakes import STAKES, Stake, stakes_row
 
 if TYPE_CHECKING:
     from courtrank.transforms.simulation.simulator import Simulator
@@ -93,6 +94,7 @@ class Odds:
     has_play_in: bool
     group: NDArray[np.str_]  # the name of the teams that it is seeded with
     series: list[dict[str, Any]]  # rows of LIKELY_BRACKET
+    stakes: list[dict[str, Any]]  # rows of STAKES, for the games that were asked about
 
     @property
     def p_playoffs(self) -> Floats:
@@ -118,17 +120,25 @@ def simulate(
     assume: Mapping[int, bool] = NOTHING,
     unlisted: "Unlisted" = (),
     threads: int = 1,
+    stakes_of: Sequence[int] = (),
 ) -> Odds:
     """`assume` maps a coming game's index in the season's arrays to whether the home side wins."""
-    return odds_from(_simulator(season, league, fit, day, seed, assume, unlisted), runs, threads)
+    simulator = _simulator(season, league, fit, day, seed, assume, unlisted)
+    return odds_from(simulator, runs, threads, stakes_of)
 
 
-def odds_from(simulator: "Simulator", runs: int, threads: int = 1) -> Odds:
+def odds_from(simulator: "Simulator", runs: int, threads: int, stakes_of: Sequence[int]) -> Odds:
+    from courtrank.transforms.simulation.bracket_stakes import BracketStakes
     from courtrank.transforms.simulation.projection import likeliest_postseason
+    from courtrank.transforms.simulation.season_stakes import SeasonStakes
     from courtrank.transforms.simulation.tally import tally_runs
 
-    (tally, batch), start = tally_runs(simulator, runs, threads), simulator.start
+    start = simulator.start
     field, season, possible = start.field, start.field.season, start.possible
+    regular, bracket = SeasonStakes(simulator, stakes_of), BracketStakes(start, stakes_of)
+    watch, counters = regular.fixtures.tolist(), (regular.count, bracket.count)
+    tally, counts, batch = tally_runs(simulator, runs, threads, watch, counters)
+    stakes = dict([*regular.stakes(counts[0], tally, runs), *bracket.stakes(counts[1], runs)])
 
     def by_team(values: NDArray[Any]) -> NDArray[Any]:
         spread = np.zeros((len(season.teams), *values.shape[1:]), values.dtype)
@@ -139,6 +149,10 @@ def odds_from(simulator: "Simulator", runs: int, threads: int = 1) -> Odds:
         seeds = np.zeros((field.seed.max(), len(field)), places.dtype)
         np.add.at(seeds, field.seed - 1, places)
         return by_team(seeds.T)
+
+    def unmoved(game: int) -> list[Stake]:
+        playoffs = by_team(tally.rounds[0] / runs).tolist()
+        return [Stake([playoffs[side[game]]] * 2) for side in (season.home, season.away)]
 
     uncounted = field.wins_over_outsiders(start.day)
     wins, reached = np.arange(tally.wins.shape[1]), tally.wins.cumsum(axis=1)
@@ -166,11 +180,12 @@ def odds_from(simulator: "Simulator", runs: int, threads: int = 1) -> Odds:
         has_play_in=field.graph.matches[0].round == 0,
         group=by_team(np.array(field.group_names)),
         series=likeliest_postseason(simulator, tally, batch),
+        stakes=[stakes_row(season, game, stakes.get(game) or unmoved(game)) for game in stakes_of],
     )
 
 
 def odds_frames(season: Season, odds: Odds) -> tuple[pl.DataFrame, ...]:
-    """A row for each team; for each team and seed; for each team and round; and for each series."""
+    """A row for each team; for each team and seed; for each team and round; series; and game."""
     codes, shown = pl.Series(season.codes, dtype=pl.String), np.flatnonzero(odds.is_simulated)
     is_open = odds.can_reach & odds.can_miss
 
@@ -215,8 +230,8 @@ def odds_frames(season: Season, odds: Odds) -> tuple[pl.DataFrame, ...]:
         "probability": odds.round_odds[team, stage],
         "is_settled": ~is_open[team, stage],
     }
-    series = pl.DataFrame(odds.series, LIKELY_BRACKET)
-    return pl.DataFrame(teams), pl.DataFrame(seeds), pl.DataFrame(rounds), series
+    series, stakes = pl.DataFrame(odds.series, LIKELY_BRACKET), pl.DataFrame(odds.stakes, STAKES)
+    return pl.DataFrame(teams), pl.DataFrame(seeds), pl.DataFrame(rounds), series, stakes
 
 
 def draw_bracket(

@@ -1,7 +1,8 @@
 """Play the play-in and every series game by game, in many runs at once."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from copy import copy
 from typing import NamedTuple, TypeVar
 
 import numpy as np
@@ -10,7 +11,7 @@ from numpy.typing import NDArray
 from courtrank.transforms.arrays import Bools, Floats, Ints
 from courtrank.transforms.simulation.chances import Chances, SeriesGames
 from courtrank.transforms.simulation.field import LeagueTable, Shorts
-from courtrank.transforms.simulation.graph import Match, Reseeding
+from courtrank.transforms.simulation.graph import Match, Reseeding, Step
 from courtrank.transforms.simulation.random_numbers import DRAW_RANGE, Draws, Singles
 from courtrank.transforms.simulation.replay import Series, is_held
 from courtrank.transforms.simulation.starting_point import StartingPoint
@@ -48,48 +49,72 @@ class PlayedMatch(NamedTuple):
 
 
 class Postseason:
-    """`power` is e to the log-odds strength, by team and run."""
+    """`power` is e to the log-odds strength, by team and run. `draws` go by game and run.
+
+    With `set_chances`, each match's favourite advances in every run. They are the first sides'
+    chances in the matches that are set, known from more runs than these.
+    """
 
     def __init__(
-        self, start: StartingPoint, finish: Finish, power: Singles, chances: Chances
+        self,
+        start: StartingPoint,
+        finish: Finish,
+        power: Singles,
+        chances: Chances,
+        draws: Draws,
+        set_chances: Mapping[Match, float] | None = None,
     ) -> None:
         self.start, self.finish, self.power, self.chances = start, finish, power, chances
-        self.runs = np.arange(power.shape[1])
+        self.runs, self._draws, self._set_chances = np.arange(power.shape[1]), draws, set_chances
         # By slot of the graph, and then by run.
         self.team: dict[int, Ints] = dict(enumerate(finish.order))
         self.seed: dict[int, Ints] = dict(enumerate(start.field.seed[:, None]))
+        self.played: dict[Match, PlayedMatch] = {}
+        for step in start.field.graph.steps:
+            self._take(step)
 
-    def play(
-        self,
-        draws: Draws,
-        last_round: float = np.inf,
-        set_chances: Mapping[Match, float] | None = None,
-    ) -> list[PlayedMatch]:
-        """Fill the slots.
+    def with_result(self, match: Match, game: int, winner: int, last_round: int) -> "Postseason":
+        """The same runs through a round, had that team won that game of a match."""
+        other, played, graph = copy(self), self.played[match], self.start.field.graph
+        other.team, other.seed, other.played = dict(self.team), dict(self.seed), dict(self.played)
+        won = played.first_won.copy()
+        won[game] = played.first == winner
+        other._record(played._replace(first_won=won, first_advances=_has_won(match, won)))
+        changed = graph.leads_to[match.sides[0]] - {match.sides[0]}
+        for step in graph.steps:
+            ends_round_robin = isinstance(step, Reseeding) and match.sides[0] in step.sides
+            if step.round <= last_round and (ends_round_robin or changed.intersection(step.sides)):
+                other._take(step)
+        return other
 
-        With `set_chances`, each match's favourite advances in every run. They are the first sides'
-        chances in the matches that are set, known from more runs than these.
-        """
-        follow_favourite = set_chances is not None
-        matches, wins = [], defaultdict[int, Floats](lambda: np.zeros(1))  # in round robins
-        for step in self.start.field.graph.steps:
-            if step.round > last_round:
-                break
-            if isinstance(step, Reseeding):
-                self._reseed(step, [wins[slot] for slot in step.sides])
-                continue
-            own, draws = draws[: len(step.pattern)], draws[len(step.pattern) :]
-            played = self._play(step, own)
-            matches.append(played)
-            stays, won = played.first_advances, played.first_won
-            if set_chances is not None:
-                stays = np.array([set_chances.get(step, stays.mean()) >= 0.5])
-            if step.is_series:
-                self._advance(step, stays)
-                continue
-            for slot, total in zip(step.sides, (won.sum(axis=0), (~won).sum(axis=0)), strict=True):
-                wins[slot] = wins[slot] + (total.mean() if follow_favourite else total)
-        return matches
+    def runs_with(self, team: int, slots: Iterable[int]) -> int:
+        """How many have a team in one of these slots."""
+        rows = (self.team[slot] for slot in slots)
+        return sum(
+            int(np.count_nonzero(row == team)) * (len(self.runs) // len(row)) for row in rows
+        )
+
+    def _take(self, step: Step) -> None:
+        if isinstance(step, Reseeding):
+            self._reseed(step)
+        else:
+            self._record(self._play(step, self._draws[self.start.field.graph.games[step]]))
+
+    def _record(self, played: PlayedMatch) -> None:
+        match, stays = played.match, played.first_advances
+        self.played[match] = played
+        if self._set_chances is not None:
+            stays = np.array([self._set_chances.get(match, share_true(stays)) >= 0.5])
+        if match.is_series:
+            self._advance(match, stays)
+
+    def _round_robin_wins(self, slots: Iterable[int]) -> list[Floats]:
+        wins = defaultdict[int, Floats](lambda: np.zeros(1))
+        for match in (match for match in self.played if not match.is_series):
+            won = self.played[match].first_won
+            for slot, total in zip(match.sides, (won.sum(axis=0), (~won).sum(axis=0)), strict=True):
+                wins[slot] = wins[slot] + (total if self._set_chances is None else total.mean())
+        return [wins[slot] for slot in slots]
 
     def _advance(self, match: Match, stays: Bools) -> None:
         """`stays` is whether the first side won."""
@@ -100,10 +125,12 @@ class Postseason:
                 team[slot] = _either(stays, team[one], team[other])
                 seed[slot] = _either(keeps_seed, seed[one], seed[other])
 
-    def _reseed(self, step: Reseeding, wins: list[Floats]) -> None:
+    def _reseed(self, step: Reseeding) -> None:
         teams, seeds = ([by_slot[s] for s in step.sides] for by_slot in (self.team, self.seed))
         merits = (
-            [self._of(self.finish.table.share, t) for t in teams] if step.by == "record" else wins
+            [self._of(self.finish.table.share, t) for t in teams]
+            if step.by == "record"
+            else self._round_robin_wins(step.sides)
         )
         rows = np.array(np.broadcast_arrays(*teams, *seeds, *merits))
         team, seed, merit = np.split(rows, 3)
@@ -132,8 +159,7 @@ class Postseason:
             won = self._games(games, draws)
             for game, game_winner in given.winners.items():
                 won[game] = first == game_winner
-        wins = won.view(np.uint8).sum(axis=0, dtype=np.uint8)
-        advances = (wins >= match.wins_needed - match.head_start) | ~held
+        advances = _has_won(match, won) | ~held
         if given.walkover is not None:
             advances = first == given.walkover
         return PlayedMatch(match, given, is_set, held, first, second, seed_a, seed_b, won, advances)
@@ -199,6 +225,16 @@ class Postseason:
         """Each run's value for its own team."""
         runs = values.shape[1]
         return values.take(teams * runs + self.runs if runs > 1 else teams)
+
+
+def share_true(values: Bools) -> float:
+    return int(np.count_nonzero(values)) / len(values)
+
+
+def _has_won(match: Match, first_won: Bools) -> Bools:
+    """By run, for the first side."""
+    wins = first_won.view(np.uint8).sum(axis=0, dtype=np.uint8)
+    return np.asarray(wins >= match.wins_needed - match.head_start)
 
 
 def _either(is_first: Bools, first: Ints, second: Ints) -> Ints:

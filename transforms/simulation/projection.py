@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from courtrank.transforms.simulation.field import Field
-from courtrank.transforms.simulation.postseason import Finish, PlayedMatch
+from courtrank.transforms.simulation.postseason import Finish, PlayedMatch, share_true
 from courtrank.transforms.simulation.replay import Series
 from courtrank.transforms.simulation.simulator import Batch, Simulator
 from courtrank.transforms.simulation.tally import Tally
@@ -16,14 +16,14 @@ def drawn_postseason(simulator: Simulator) -> list[dict[str, Any]]:
     finish = simulator.finish(batch)
     return [
         _row(simulator.start.field, finish, played, _played_out(played))
-        for played in simulator.postseason(batch, finish).play(batch.postseason_draws)
+        for played in simulator.postseason(batch, finish).played.values()
         if played.is_held[0] and played.match.is_series
     ]
 
 
 def likeliest_postseason(simulator: Simulator, tally: Tally, batch: Batch) -> list[dict[str, Any]]:
     """Seed the teams by their mean place, then send each favourite through a batch's runs."""
-    start, runs = simulator.start, tally.places[0].sum()
+    start, runs = simulator.start, int(tally.places[0].sum())
     field, matches = start.field, start.field.graph.matches
     order = np.argsort(np.arange(len(field)) @ tally.places, kind="stable")
     wins, share = tally.halves[:, None] / runs, tally.share[:, None] / runs
@@ -38,7 +38,7 @@ def likeliest_postseason(simulator: Simulator, tally: Tally, batch: Batch) -> li
         if start.possible.teams(match.sides)
         and (match.within_games is None or start.final_order is not None)
     }
-    bracket = simulator.postseason(batch, finish).play(batch.postseason_draws, set_chances=chances)
+    bracket = simulator.postseason(batch, finish, chances).played.values()
     return [
         _row(field, finish, played, played.series, chances.get(played.match))
         | {"is_set": played.is_set, "position": position}
@@ -61,7 +61,7 @@ def _row(
     field: Field, finish: Finish, played: PlayedMatch, score: Series, chance: float | None = None
 ) -> dict[str, Any]:
     """The high side has the better seed or, between groups, the better record."""
-    match, p_first = played.match, float(played.first_advances.mean() if chance is None else chance)
+    match, p_first = played.match, share_true(played.first_advances) if chance is None else chance
     first, second = int(played.first[0]), int(played.second[0])
     by_seed = field.group[first] == field.group[second] or match.home_court == "seed"
     sides = [(played.first_seed[0], first, p_first), (played.second_seed[0], second, 1 - p_first)]

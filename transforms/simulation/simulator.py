@@ -5,7 +5,7 @@ fit's mean and covariance, adds drift for the time ahead, and gives each game to
 chance σ(x_home − x_away + b), where b is the rest of the game's forecast: see chances.py.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from copy import copy
 from typing import NamedTuple, TypeVar
@@ -19,6 +19,7 @@ from courtrank.transforms.models.interface import Fit
 from courtrank.transforms.season import PLAYOFF, REGULAR
 from courtrank.transforms.simulation.chances import LARGEST_LOG_ODDS, ROUND_DAYS, Chances
 from courtrank.transforms.simulation.field import WIN, LeagueTable, Shorts
+from courtrank.transforms.simulation.graph import Match
 from courtrank.transforms.simulation.postseason import Finish, Postseason
 from courtrank.transforms.simulation.random_numbers import DRAW_RANGE, Draws, RandomNumbers, Singles
 from courtrank.transforms.simulation.real_seeding import with_pins
@@ -42,7 +43,7 @@ class Batch(NamedTuple):
 
     beat: Shorts
     drawn: Ints  # by team: its drawn games, in one column where all runs are alike
-    home_halves: dict[int, Ints]  # by watched fixture: the home side's halves of a win
+    home_halves: Draws  # by watched fixture: the home side's halves of a win
     lots: Draws
     power: Singles  # by team, in the postseason
     postseason_draws: Draws
@@ -92,7 +93,7 @@ class Simulator:
         drawn = self.table.draws.repeat(size if draw_rate else 1, axis=1)
         forced = np.where(start.assumed > 0, np.inf, 0)
         boosts = np.where(start.assumed == 0, self.boosts, forced).astype(np.float32)
-        watched: dict[int, Ints] = {}
+        watched = np.empty((len(watch), size), np.uint16)
         for first in range(0, len(fixtures.game), GAMES_AT_ONCE):
             some = slice(first, first + GAMES_AT_ONCE)
             home, away = fixtures.home[some], fixtures.away[some]
@@ -102,8 +103,9 @@ class Simulator:
                 _play_games_with_draws(*games, drawn, draw_rate)
             else:
                 _play_games(*games)
-            own = (fixture for fixture in watch if some.start <= fixture < some.stop)
-            watched |= {fixture: draws[fixture - first].astype(np.int64) for fixture in own}
+            for row, fixture in enumerate(watch):
+                if some.start <= fixture < some.stop:
+                    watched[row] = draws[fixture - first]
         matches = start.field.graph.matches
         postseason_draws = numbers.uniform(sum(len(match.pattern) for match in matches))
         return Batch(
@@ -124,8 +126,11 @@ class Simulator:
         order, _, is_winner = seed_teams(start.field, table)
         return Finish(with_pins(order, start.pins), is_winner, wins, self.total, table)
 
-    def postseason(self, batch: Batch, finish: Finish) -> Postseason:
-        return Postseason(self.start, finish, batch.power, self.chances)
+    def postseason(
+        self, batch: Batch, finish: Finish, set_chances: Mapping[Match, float] | None = None
+    ) -> Postseason:
+        draws = batch.postseason_draws
+        return Postseason(self.start, finish, batch.power, self.chances, draws, set_chances)
 
     def _powers(self, numbers: RandomNumbers) -> Singles:
         """By period, team and run: e to the strength in log-odds."""

@@ -130,8 +130,9 @@ def _possible_seeds(
 
     It rules out only what no results and no drawing of lots could give.
     """
-    is_above, may_be_above = _rivals_above(field, table, fixtures, assumed)
-    best, worst = _seed_bounds(field, is_above, may_be_above)
+    rivals = _rivals_above(field, table, fixtures, assumed[:, None])
+    best, worst = (bound[:, 0] for bound in _seeds_between(field, *rivals))
+    is_above, may_be_above = (each[:, :, 0] for each in rivals)
     holders: Bools = (best <= field.seed[:, None]) & (field.seed[:, None] <= worst)
     if not all(holders[place, team] for team, place in pins.items()):
         holders[:] = True  # real matchups have overruled the records
@@ -158,34 +159,44 @@ def _possible_seeds(
     return holders, can_win, can_lose
 
 
+def seed_bounds(
+    field: Field, table: LeagueTable, fixtures: Fixtures, assumed: Ints
+) -> tuple[Ints, Ints]:
+    """By team and case: a best and a worst seed. `assumed` goes by fixture and case."""
+    return _seeds_between(field, *_rivals_above(field, table, fixtures, assumed))
+
+
 def _rivals_above(
     field: Field, table: LeagueTable, fixtures: Fixtures, assumed: Ints
 ) -> tuple[Bools, Bools]:
-    """By team and rival in its group: who must finish higher, and who may.
+    """By team, rival in its group and case: who must finish higher, and who may.
 
     These come from each team winning or losing every game left.
     """
-
-    def count(home_counts: Bools, away_counts: Bools) -> Ints:
-        teams = np.append(fixtures.home[home_counts], fixtures.away[away_counts])
-        return WIN * np.bincount(teams, minlength=len(field))
-
-    beat = table.beat[:, :, 0]
-    fewest = beat.sum(axis=1) + count(assumed > 0, assumed < 0)
-    most = fewest + count(assumed == 0, assumed == 0)
-    total = most + beat.sum(axis=0) + count(assumed < 0, assumed > 0)
-    low, high = (field.share(won, total, table.draws[:, 0]) for won in (fewest, most))
-    is_rival = np.equal.outer(field.group, field.group) & ~np.eye(len(field), dtype=bool)
+    left = np.bincount(np.append(fixtures.home, fixtures.away), minlength=len(field))[:, None]
+    won, lost = np.zeros((2, len(field), assumed.shape[1]), np.int64)
+    game, case = np.nonzero(assumed)
+    sides = np.array([fixtures.home[game], fixtures.away[game]])
+    winners, losers = np.where(assumed[game, case] > 0, sides, sides[::-1])
+    np.add.at(won, (winners, case), 1)
+    np.add.at(lost, (losers, case), 1)
+    so_far = table.beat.sum(axis=1)
+    total = so_far + table.beat.sum(axis=0) + WIN * left
+    low, high = (
+        field.share(so_far + WIN * more, total, table.draws) for more in (won, left - lost)
+    )
+    is_rival = (np.equal.outer(field.group, field.group) & ~np.eye(len(field), dtype=bool))[
+        ..., None
+    ]
     return is_rival & (low > high[:, None]), is_rival & (high >= low[:, None])
 
 
-def _seed_bounds(field: Field, is_above: Bools, may_be_above: Bools) -> tuple[Ints, Ints]:
-    """By team: a best and a worst seed."""
+def _seeds_between(field: Field, is_above: Bools, may_be_above: Bools) -> tuple[Ints, Ints]:
     best, worst = 1 + is_above.sum(axis=1), 1 + may_be_above.sum(axis=1)
     protected = field.rules.protected_per_division
     for teams in field.divisions if field.rules.protected_seeds else ():
-        is_own = field.division == field.division[teams[0]]
-        is_rival = ~is_own & (field.group == field.group[teams[0]])
+        is_own = (field.division == field.division[teams[0]])[:, None]
+        is_rival = ~is_own & (field.group == field.group[teams[0]])[:, None]
         # A protected team may pass better records, to its own gain and the others' loss.
         best[is_own & (is_above[:, teams].sum(axis=1) < protected)] = 1
         worst += is_rival * (protected - may_be_above[:, teams].sum(axis=1)).clip(0)

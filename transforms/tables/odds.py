@@ -13,6 +13,7 @@ from courtrank.transforms.models.interface import Inputs
 from courtrank.transforms.models.registry import model_named, run
 from courtrank.transforms.season import digest
 from courtrank.transforms.simulation.odds import odds_frames, rules_digest, simulate
+from courtrank.transforms.simulation.stakes import next_games
 from courtrank.transforms.tables.hashes import (
     context_hashes,
     fixtures_hash,
@@ -34,6 +35,7 @@ class OddsFrames(NamedTuple):
     seed_odds: pl.DataFrame
     round_odds: pl.DataFrame
     series_odds: pl.DataFrame
+    stakes: pl.DataFrame
 
 
 def snapshot_seed(league: str, day: int, model: str) -> int:
@@ -50,7 +52,8 @@ def odds_snapshots(job: OddsJob) -> OddsFrames:
     of_players = players_hashes(model, inputs)
     for day in days:
         seed = snapshot_seed(league.key, day, model.name)
-        odds = simulate(season, league, fit, day, runs=runs, seed=seed)
+        games = next_games(season, day)
+        odds = simulate(season, league, fit, day, runs=runs, seed=seed, stakes_of=games)
         key = {
             "model": model.name,
             "runs": runs,
@@ -58,7 +61,7 @@ def odds_snapshots(job: OddsJob) -> OddsFrames:
             "prior_hash": prior_hash,
             "parameters_hash": parameters_hash,
             "players_hash": of_players[day - season.eve],
-            "rules_hash": rules_digest(season, league, day).hex(),
+            "rules_hash": rules_digest(season, league, day),
             "fixtures_hash": fixtures,
             "has_earlier_season": bool(inputs.earlier),
         }
@@ -69,4 +72,6 @@ def odds_snapshots(job: OddsJob) -> OddsFrames:
 def _dated(frames: Sequence[pl.DataFrame], year: int, days: Sequence[int]) -> pl.DataFrame:
     as_of = [day_date(day) for day in days]
     index = [i for i, frame in enumerate(frames) for _ in range(len(frame))]
-    return pl.concat(frames).with_columns(season=pl.lit(year), as_of=pl.Series(as_of).gather(index))
+    return pl.concat(frames).with_columns(
+        season=pl.lit(year), as_of=pl.Series(as_of).gather(pl.Series(index, dtype=pl.UInt32))
+    )

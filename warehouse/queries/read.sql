@@ -112,9 +112,6 @@ SELECT gap * coalesce(playoff_stretch, 1) * logit_per_unit AS gap,
     ) AS is_inside
 FROM store.pair_on($day, $model, $league, $known_at, $home, $away) p;
 
--- name: series_odds
-FROM store.series_odds WHERE odds_id = $odds_id;
-
 -- name: in_postseason
 -- A row once no regular game is left to play, or another kind has been played or is next.
 SELECT true FROM games WHERE league = $league AND season = $season

@@ -128,6 +128,10 @@ INSERT INTO store.series_odds BY NAME
 SELECT odds_id, n.* EXCLUDE (season, as_of)
 FROM new_series_odds n JOIN changed USING (season, as_of)
 ORDER BY odds_id, position;
+INSERT INTO store.stakes BY NAME
+SELECT odds_id, n.* EXCLUDE (season, as_of)
+FROM new_stakes n JOIN changed USING (season, as_of)
+ORDER BY odds_id, game_id;
 SELECT count(*) FROM changed;
 
 -- name: retract_seasons
@@ -153,6 +157,7 @@ DELETE FROM store.odds WHERE odds_id IN (FROM erased_odds);
 DELETE FROM store.seed_odds WHERE odds_id IN (FROM erased_odds);
 DELETE FROM store.round_odds WHERE odds_id IN (FROM erased_odds);
 DELETE FROM store.series_odds WHERE odds_id IN (FROM erased_odds);
+DELETE FROM store.stakes WHERE odds_id IN (FROM erased_odds);
 DELETE FROM store.odds_snapshots WHERE odds_id IN (FROM erased_odds);
 DELETE FROM store.ratings WHERE snapshot_id IN (FROM erased);
 DELETE FROM store.player_ratings WHERE snapshot_id IN (FROM erased);

@@ -37,3 +37,7 @@ FROM store.round_odds JOIN store.current_odds USING (odds_id);
 CREATE OR REPLACE VIEW series_odds AS
 SELECT league, season, as_of, model, version, s.* EXCLUDE (odds_id)
 FROM store.series_odds s JOIN store.current_odds USING (odds_id);
+
+CREATE OR REPLACE VIEW stakes AS
+SELECT league, season, as_of, model, version, s.* EXCLUDE (odds_id)
+FROM store.stakes s JOIN store.current_odds USING (odds_id);

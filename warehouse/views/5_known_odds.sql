@@ -37,3 +37,8 @@ CREATE OR REPLACE MACRO round_odds_as_of(d, league := 'nba', known_at := NULL) A
 SELECT s.league, s.season, s.as_of, s.model, s.version, o.* EXCLUDE (odds_id)
 FROM store.odds_on(d, league, known_at) s JOIN store.round_odds o ON o.odds_id = s.odds_id
 ORDER BY o.team, o.round;
+
+CREATE OR REPLACE MACRO stakes_as_of(d, league := 'nba', known_at := NULL) AS TABLE
+SELECT s.league, s.season, s.as_of, s.model, s.version, o.* EXCLUDE (odds_id)
+FROM store.odds_on(d, league, known_at) s JOIN store.stakes o ON o.odds_id = s.odds_id
+ORDER BY o.game_date, o.game_id;

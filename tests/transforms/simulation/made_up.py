@@ -139,4 +139,9 @@ def check_certainties(odds):
 
 
 def likely_bracket(season, league, fit, day):
-    return odds_frames(season, simulate(season, league, fit, day, runs=10_000, seed=0))[-1]
+    return odds_frames(season, simulate(season, league, fit, day, runs=10_000, seed=0))[3]
+
+
+def game_stakes(season, league, fit, day, games, **options):
+    odds = simulate(season, league, fit, day, stakes_of=games, **options)
+    return odds_frames(season, odds)[4].drop("game_id", "game_date", "home", "away")

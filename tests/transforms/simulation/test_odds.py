@@ -8,12 +8,12 @@ import pytest
 
 from courtrank.transforms.errors import InputError
 from courtrank.transforms.simulation.odds import odds_frames, simulate
-from courtrank.transforms.simulation.stakes import game_stakes
 from courtrank.transforms.simulation.starting_point import starting_point_on
 from tests.transforms.simulation.made_up import (
     day,
     fit_of,
     game,
+    game_stakes,
     index_of,
     league_of,
     league_playing,
@@ -164,15 +164,30 @@ def test_memory_does_not_grow_with_the_runs(opening):
 
 
 def test_stakes_are_the_odds_with_each_result_assumed(opening):
-    fit, games = fit_of(opening, variance=0.2, home=0.3), [700, 3]
-    stakes = game_stakes(opening, NBA, fit, opening.days[0], games, runs=2_000, seed=1)
+    fit, games = fit_of(opening, variance=0.2, home=0.3), [3, 700]
+    stakes = game_stakes(opening, NBA, fit, opening.days[0], games, runs=20_000, seed=1)
     for index, row in zip(games, stakes.rows(), strict=True):
-        won, lost = (run(opening, NBA, fit, runs=2_000, assume={index: w}) for w in (True, False))
+        won, lost = (run(opening, NBA, fit, runs=20_000, assume={index: w}) for w in (True, False))
         home, away = opening.home[index], opening.away[index]
-        assert row[:2] == (won.p_playoffs[home], lost.p_playoffs[home])
-        assert row[2:4] == (lost.p_playoffs[away], won.p_playoffs[away])
+        assumed = [
+            o.p_playoffs[t] for o, t in ((won, home), (lost, home), (lost, away), (won, away))
+        ]
+        # They share their runs, so they are closer than the 0.0035 of one standard error.
+        assert row[:4] == pytest.approx(assumed, abs=0.003)
         assert row[0] > row[1] and row[2] > row[3]
     assert game_stakes(opening, NBA, fit, opening.days[0], [], runs=10, seed=1).is_empty()
+
+
+@pytest.mark.parametrize("rating", [0.0, 3.5, 20.0])
+def test_stakes_follow_the_tiebreak_that_the_game_decides_however_rare_the_result(rating):
+    # If B wins it is level with A, and has their head-to-head.
+    games = results("A>C A>C B>C C>B C<B C<A A-B")
+    league = league_playing("ABC", games, rounds=rounds("H"), two_way=["head_to_head"])
+    season = season_of(league, games)
+    fit = fit_of(season, {"A": rating})
+    stakes = game_stakes(season, league, fit, season.days[-1], [6], runs=500, seed=1)
+    shown = stakes["away_stake", "away_stake_if_win", "away_stake_if_loss", "home_stake_if_loss"]
+    assert shown.row(0) == ("the top seed", 1, 0, 0)
 
 
 def test_bad_requests_are_refused():
@@ -192,7 +207,9 @@ def test_bad_requests_are_refused():
 def test_the_frames_hold_each_simulated_team_and_its_own_conferences_seeds():
     league = league_of("CE|ABD", games=2, rounds=rounds("H"))
     season = season_of(league, [*results("A>B A>D B>D C>E C>E"), game(9, "A", "Z", 1, "cup_final")])
-    teams, seeds, reached, _ = odds_frames(season, run(season, league, fit_of(season, {"A": 20.0})))
+    teams, seeds, reached, *_ = odds_frames(
+        season, run(season, league, fit_of(season, {"A": 20.0}))
+    )
     assert teams.select("team", "p_playoffs", "p_title").rows() == [
         ("A", 1, 1), ("B", 0, 0), ("C", 1, 0), ("D", 0, 0), ("E", 0, 0),
     ]  # fmt: skip

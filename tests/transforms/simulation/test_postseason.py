@@ -6,10 +6,10 @@ from courtrank.transforms.errors import InputError
 from courtrank.transforms.simulation.eligibility import unqualified_teams
 from courtrank.transforms.simulation.odds import draw_bracket, simulate
 from courtrank.transforms.simulation.series_chance import series_probability
-from courtrank.transforms.simulation.stakes import game_stakes
 from tests.transforms.simulation.made_up import (
     day,
     fit_of,
+    game_stakes,
     index_of,
     league_of,
     league_playing,

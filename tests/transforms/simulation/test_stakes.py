@@ -3,11 +3,11 @@
 import pytest
 
 from courtrank.cli.stakes import STAKES
-from courtrank.transforms.simulation.stakes import game_stakes
 from tests.transforms.simulation.made_up import (
     day,
     fit_of,
     game,
+    game_stakes,
     index_of,
     league_of,
     league_playing,
