@@ -31,6 +31,10 @@ def test_other_kinds_are_listed_undone_and_rebuilt(courtrank, prefect_server, mo
         lines(LINES, name)
     load("cup.csv", "seed,team\n1,owls\n2,Bears\n", "--bracket")
     assert [row["name"] for row in courtrank.json("imports")] == [None, "a", "b", None]
+    teams = "season,team,conference\n2024,Owls,East\n2024,Foxes,East\n2024,Bears,West\n"
+    load("teams.csv", teams + "2025,Owls,North\n2025,Bears,North\n", "--teams")
+    load("teams.csv", teams, "--teams", "--replace")
+    assert courtrank.rows("SELECT count(conference), max(conference) FROM teams") == [(3, "West")]
     with Reader.open(courtrank.warehouse) as reader:
         assert History.read(reader, load_league("office")).league.brackets == (
             BracketEntry(2025, None, 1, "Owls", None),

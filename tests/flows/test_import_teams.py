@@ -53,9 +53,6 @@ def test_a_misspelt_name_makes_no_member_an_outsider(courtrank):
     doubt = "has Baers, with no game, and lacks Bears"
     assert doubt in courtrank("import", courtrank.file("games.csv", GAMES)).err
     assert members(courtrank) == PLACED | {"Bears": None}
-    assert doubt in courtrank.fails("import", "--teams", teams)
-    twice = courtrank.file("teams.csv", TEAMS + "2024,OWLS,West\n")
-    assert "row 6: Owls is already in another" in courtrank.fails("import", "--teams", twice)
 
 
 def test_a_rule_for_a_misspelt_team_is_an_error(courtrank):

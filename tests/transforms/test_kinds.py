@@ -47,6 +47,26 @@ def imported(name, *texts, known=OFFICE, force=False, **options):
     return kind.table_rows(settled), "\n".join([readings[-1].summary, *said])
 
 
+def teams(*names, known=OFFICE):
+    return imported("teams", "\n".join(["season,team,conference", *names]), known=known)
+
+
+def test_a_list_of_teams_says_what_does_not_match():
+    table, said = teams("2024,OWLS,East", "2024,Owls,east")
+    assert table.rows() == [(2024, "Owls", "East", None)]
+    assert "but are outsiders: Foxes." in said
+    assert "is loaded for Elks." in teams("2024,Owls,", "2024,Foxes,", "2024,Elks,")[1]
+    with pytest.raises(InputError, match="has Foxs, with no game, and lacks Foxes"):
+        teams("2024,Owls,East", "2024,Foxs,West", known=Known(OFFICE.league, SEASON.head(1)))
+    with pytest.raises(InputError, match="row 3: Owls is already in another conference"):
+        teams("2024,Owls,East", "2024,owls,West")
+
+
+def test_an_opening_days_guest_is_not_taken_for_a_member_that_has_yet_to_play():
+    names = (f"2024,{name},East" for name in ("Owls", "Elks", "Bees", "Ants"))
+    assert len(teams(*names, known=Known(OFFICE.league, SEASON.head(1)))[0]) == 4
+
+
 def forecasts(*texts, **options):
     return (
         imported("forecasts", *texts, **options)[0]

@@ -98,6 +98,7 @@ def test_part_of_a_name_is_suggested_and_never_taken_for_another_school():
     index = playing_index(League("any"), MEN, [])
     assert (index.find("Connecticut"), index.find("Ohio St")) == (None, "Ohio State")
     assert index.hint("miami") == " Did you mean Miami (FL) or Miami (OH)?"
+    assert playing_index(packaged("ncaam"), MEN, []).suggestions("Conneticut")[0] == "UConn"
     teams = (Team("CC", "Central Connecticut"), Team("MSU", "Michigan State Spartans"))
     find = team_index(League("listed", teams=teams), 2024).find
     assert list(map(find, ("Connecticut", "Michigan", "Spartans"))) == [None, None, "MSU"]

@@ -96,17 +96,24 @@ class ForgivingIndex(TeamIndex):
     def meanings(self, typed: str) -> set[str]:
         return super().meanings(typed) or self._loose.meanings(typed)
 
+    def suggestions(self, typed: str) -> Sequence[str]:
+        meant = sorted(self.meanings(typed))[:MOST_SUGGESTIONS]
+        return meant or TeamIndex(*self._tiers, self._alike).suggestions(typed)
+
     @cached_property
-    def _loose(self) -> TeamIndex:
+    def _alike(self) -> list[tuple[str, str]]:
         listed = TeamIndex(*self._tiers, key=loosened)
-        alike = [
+        return [
             (name, code)
             for group in self._groups
             for code in next(filter(None, map(listed.meanings, group)), ())
             for name in group
         ]
+
+    @cached_property
+    def _loose(self) -> TeamIndex:
         pairs = [(spelling, team.code) for team in self._teams for spelling in _pairings(team)]
-        return TeamIndex(*self._tiers, alike, pairs, key=loosened)
+        return TeamIndex(*self._tiers, self._alike, pairs, key=loosened)
 
 
 def team_index(

@@ -4,7 +4,7 @@ import polars as pl
 from msgspec.structs import replace
 
 from courtrank.transforms.games.names import fold
-from courtrank.transforms.kinds.members import unlisted_regulars
+from courtrank.transforms.kinds.members import games_listed, may_be_misspelt, unlisted_regulars
 from courtrank.transforms.league import League, Team
 from courtrank.transforms.parsers.files.members import MEMBERS
 from courtrank.transforms.schemas import SIDES, conform
@@ -51,7 +51,9 @@ def _filed_members(filed: pl.DataFrame) -> pl.DataFrame:
     """While a name may be a misspelling, the teams that it may stand for stay members."""
     if filed.is_empty():
         return MEMBERS.to_frame()
-    spared = filed.drop_nulls("may_be").select("season", team="may_be").explode("team").unique()
+    spared = (
+        filed.filter(may_be_misspelt).select("season", team="unlisted").explode("team").unique()
+    )
     known = filed.filter(pl.col("unknown").is_null())
     return pl.concat([conform(known, MEMBERS), conform(spared, MEMBERS)])
 
@@ -76,7 +78,8 @@ def _source_members(listed: pl.DataFrame, games: pl.DataFrame, league: League) -
     )
     members = placed.with_columns(conference=name).unique(_TEAM, keep="last").drop("id", "at")
     faced = pl.concat(games.select("season", team=a, other=b) for a, b in (SIDES, SIDES[::-1]))
-    faced = faced.join(unlisted_regulars(members, games, FEWEST_MEMBER_GAMES), _TEAM, "semi")
+    regulars = unlisted_regulars(members, games_listed(games))
+    faced = faced.join(regulars.filter(pl.col("games") >= FEWEST_MEMBER_GAMES), _TEAM, "semi")
     faced = faced.join(members.rename({"team": "other"}), ["season", "other"], "left")
     conference = pl.col("conference")
     is_own = pl.len().over(*_TEAM, conference) > CONFERENCE_SHARE * pl.len().over(_TEAM)
@@ -87,10 +90,10 @@ def _source_members(listed: pl.DataFrame, games: pl.DataFrame, league: League) -
 
 def _changed_names(listed: pl.DataFrame, league: League) -> pl.DataFrame:
     """Where a season never calls a team by its code, and config does not name it."""
+    listed = listed.clear() if league.lists_all_teams else listed
     sides = (listed.select("season", team=side, name=f"{side}_typed") for side in SIDES)
-    spelled = pl.concat(sides).head(0 if league.lists_all_teams else 2 * len(listed)).unique()
     names: dict[tuple[int, str], list[str]] = {}
-    for season, code, name in spelled.iter_rows():
+    for season, code, name in pl.concat(sides).unique().iter_rows():
         names.setdefault((season, code), []).append(name)
     configured = {team.code for team in league.teams}
     rows = [
