@@ -1,48 +1,76 @@
-"""Who beat whom, who plays next, and how hard the road has been."""
+"""The season's results and coming games, each with its forecast."""
 
 from datetime import date
 
+import polars as pl
+
 from courtrank.reading.forecasts import next_games as forecasts
+from courtrank.report.figures import sides
 from courtrank.report.league_day import LeagueDay, Row
-from courtrank.roles import ROLES
+from courtrank.report.track_record import Scored
+
+COMING = 6  # games for each team
+_FORECAST = ("home_win_probability", "draw_probability", "home_margin")
 
 
-def matrix(league_day: LeagueDay) -> list[tuple[int, int, float]]:
-    """Winner, loser and wins. With no result yet, the macro would answer for last season."""
-    rows = (
-        league_day.rows("matrix", day=league_day.day) if ROLES.ratings in league_day.today else []
+def results(league_day: LeagueDay, scored: Scored) -> list[Row]:
+    """A forecast is the one published before the game or, failing that, the backtest's."""
+    stored = pl.concat(
+        frame.filter(model=league_day.snapshot.model).select(
+            "game_id", *_FORECAST, is_published=frame is scored.published
+        )
+        for frame in scored
+    ).unique("game_id", keep="first", maintain_order=True)
+    games = league_day.frame("report.results", **league_day.key)
+    return games.join(stored, "game_id", "left", maintain_order="left").to_dicts()
+
+
+def coming(league_day: LeagueDay, odds: Row | None) -> list[Row]:
+    """A past date leaves out the postseason games whose teams were not yet known."""
+    games = league_day.rows(
+        "coming", model=league_day.snapshot.model, most=COMING, **league_day.key
     )
-    numbers = league_day.numbers
+    is_seeded = odds and not odds["has_open_seeds"] and not odds["has_open_wins"]
     return [
-        (numbers[row["winner"]], numbers[row["loser"]], row["wins"])
-        for row in rows
-        if row["winner"] in numbers and row["loser"] in numbers
+        game
+        for game in games
+        if league_day.progress.is_latest
+        or game["game_date"] == games[0]["game_date"]
+        or (game["stage"] == "regular" and not is_seeded)
+        or (odds and {game["home"], game["away"]} in odds["set_pairs"])
     ]
 
 
-def luck(league_day: LeagueDay) -> list[Row]:
-    """Luckiest first. It compares wins with margins, so it needs both."""
-    if ROLES.margins not in league_day.today or not league_day.progress.with_margins:
-        return []
-    return sorted(league_day.by_team("luck", day=league_day.day), key=lambda row: -row["luck"])
+def packed(league_day: LeagueDay, game: Row) -> Row:
+    """For the script. Each pair has the home side first."""
+    shown: Row = {
+        "date": game["game_date"],
+        "stage": game["stage"],
+        "teams": [league_day.numbers[game[side]] for side in ("home", "away")],
+        "neutral": game["is_neutral"],
+    }
+    if "home_score" in game:
+        shown |= {
+            "score": [game["home_score"], game["away_score"]],
+            "scored": game["has_margin"],
+            "wins": [game["home_wins"], game["away_wins"]],
+            "published": game["is_published"],
+        }
+    if game["home_win_probability"] is not None:
+        shown["chances"] = [str(chance) for chance in sides(game)]
+    if game["home_margin"] is not None:
+        shown["margin"] = round(game["home_margin"], 1) + 0.0
+    return shown
 
 
-def schedule(league_day: LeagueDay, model: str) -> list[Row]:
-    """Hardest first: by the games left, or by those played once there are none."""
-    rows = league_day.by_team("schedule", day=league_day.day, model=model)
-    has_more = any(row["remaining_strength"] is not None for row in rows)
-    column = "remaining_strength" if has_more else "played_strength"
-    return sorted(rows, key=lambda row: (row[column] is None, -(row[column] or 0)))
+def next_games(league_day: LeagueDay, ranks: dict[str, int]) -> list[Row]:
+    """By day. In a large league those between the best teams come first, and else the closest."""
 
-
-def next_games(league_day: LeagueDay) -> list[Row]:
-    """By day, the closest first, and those with an outside opponent last."""
-
-    def place(game: Row) -> tuple[date, bool, float]:
-        is_outside = (
-            game["home"] not in league_day.numbers or game["away"] not in league_day.numbers
-        )
-        share = game["home_win_probability"] + (game["draw_probability"] or 0) / 2
-        return game["game_date"], is_outside, abs(share - 0.5)
+    def place(game: Row) -> tuple[date, float]:
+        if league_day.is_large:
+            worse = max(ranks.get(game[side], len(ranks) + 1) for side in ("home", "away"))
+            return game["game_date"], worse
+        home, away = sides(game)
+        return game["game_date"], abs(home.value - away.value)
 
     return sorted(forecasts(league_day.lookup, league_day.snapshot).dicts(), key=place)

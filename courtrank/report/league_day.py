@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import polars as pl
 
 from courtrank.reading.lookup import Lookup
+from courtrank.report.labels import short_labels
 
 Row = dict[str, Any]
 
@@ -13,18 +14,25 @@ Row = dict[str, Any]
 MOST_AT_ONCE, PAGE = 40, 30
 
 
-class ShownTeam(NamedTuple):
-    code: str
+class SeasonTeam(NamedTuple):
+    team: str
     name: str
     conference: str | None
+    is_member: bool
+    aliases: list[str]
 
 
 class SeasonProgress(NamedTuple):
     first_year: int
     played: int
     with_margins: int
-    postseason: int
+    draws: int
+    postseason_from: date | None
     is_latest: bool
+
+
+def season_name(first_year: int, season: int) -> str:
+    return f"{first_year}–{season % 100:02}" if first_year < season else str(season)
 
 
 class LeagueDay:
@@ -34,26 +42,29 @@ class LeagueDay:
         self.league = lookup.config
         self.key = {"season": self.season, "day": self.day}
         self.progress = SeasonProgress(**self.rows("progress", **self.key)[0])
-        self.snapshots = self.rows("snapshots", **self.key)
+        # Until a league has had a score, ratings stay in each model's own unit.
+        self.in_points = snapshot.has_margins
+        self.digits = 1 if self.in_points else 2
+        self.snapshots = self.rows("snapshots", in_points=self.in_points, **self.key)
         self.today = {row["model"]: row for row in self.snapshots if not row["days_ago"]}
-        teams = self.rows("teams", season=self.season)
-        self.names: dict[str, str] = {row["team"]: row["name"] for row in teams}
-        self.teams = [
-            ShownTeam(row["team"], row["name"], row["conference"])
-            for row in teams
-            if row["has_full_schedule"]
-        ]
-        # Charts know a team only by this number, so no name ever becomes a key or an expression.
-        self.numbers = {team.code: number for number, team in enumerate(self.teams)}
+        self.teams = [SeasonTeam(**row) for row in self.rows("teams", season=self.season)]
+        self.members = [team for team in self.teams if team.is_member]
+        self.names = {team.team: team.name for team in self.teams}
+        self.labels = short_labels(list(self.names))
+        # Scripts know a team only by this number, so no name ever becomes a key or an expression.
+        # Members come first.
+        self.numbers = {team.team: number for number, team in enumerate(self.teams)}
 
     @property
     def is_large(self) -> bool:
-        return len(self.teams) > MOST_AT_ONCE
+        return len(self.members) > MOST_AT_ONCE
 
     @property
     def season_name(self) -> str:
-        first = self.progress.first_year
-        return f"{first}–{self.season % 100:02}" if first < self.season else str(self.season)
+        return season_name(self.progress.first_year, self.season)
+
+    def is_member(self, team: str) -> bool:
+        return self.numbers.get(team, len(self.teams)) < len(self.members)
 
     def once_determined(self, model: str) -> str:
         """That model, or the forecaster until the games determine its ratings."""
@@ -64,17 +75,8 @@ class LeagueDay:
         reader = self.lookup.reader
         return reader.rows(f"report.{name}", league=self.league.key, **parameters).dicts()
 
+    def member_rows(self, name: str, **parameters: object) -> list[Row]:
+        return [row for row in self.rows(name, **parameters) if self.is_member(row["team"])]
+
     def frame(self, name: str, **parameters: object) -> pl.DataFrame:
         return self.lookup.reader.frame(name, league=self.league.key, **parameters)
-
-    def by_team(self, name: str, **parameters: object) -> list[Row]:
-        """The rows of the teams that are shown, each under its number."""
-        return [
-            {column: _short(value) for column, value in row.items()} | {"team": number}
-            for row in self.rows(name, **parameters)
-            if (number := self.numbers.get(row["team"])) is not None
-        ]
-
-
-def _short(value: object) -> object:
-    return round(value, 4) + 0.0 if isinstance(value, float) else value

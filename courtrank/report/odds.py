@@ -1,21 +1,9 @@
 """The stored odds, as tables by conference or other group."""
 
-from typing import NamedTuple
-
+from courtrank.report.figures import Chance
 from courtrank.report.league_day import LeagueDay, Row
-from courtrank.report.postseason import in_rounds
+from courtrank.report.postseason import trees
 from courtrank.transforms.simulation.rules import rules_on
-
-
-class Chance(NamedTuple):
-    value: float
-    is_settled: bool = False
-
-    def __str__(self) -> str:
-        """Only a certainty is shown as 0% or 100%."""
-        if self.is_settled or 0.01 <= self.value <= 0.99:
-            return f"{self.value:.0%}"
-        return "<1%" if self.value < 0.5 else ">99%"
 
 
 def playoff_odds(league_day: LeagueDay) -> Row | None:
@@ -27,14 +15,18 @@ def playoff_odds(league_day: LeagueDay) -> Row | None:
     rows = league_day.rows("odds", odds_id=stored["odds_id"], **league_day.key)
     teams = sorted(map(_with_chances, rows), key=_likely_place)
     return stored | {
+        "teams": teams,
         "tables": _by_group(league_day, teams),
-        "round_names": rows[0]["round_names"],
+        "round_names": _headings(rows[0]["round_names"]),
         "has_play_in": any(row["p_play_in"] or not row["is_play_in_settled"] for row in rows),
         "has_open_seeds": not all(seed.is_settled for team in teams for seed in team["seeds"]),
         "has_open_wins": any(row["expected_wins"] > row["wins"] for row in rows),
-        "favourite": max(teams, key=lambda team: team["p_title"]),
-        "play_in": [row for row in series if not row["round"]],
-        "bracket": in_rounds(series),
+        "play_in": sorted(
+            (r for r in series if not r["round"]), key=lambda r: r["conference"] or ""
+        ),
+        "set_pairs": [{row["high_team"], row["low_team"]} for row in series if row["is_set"]],
+        "trees": trees(series),
+        "has_guesses": not all(row["is_set"] for row in series),
     }
 
 
@@ -46,6 +38,17 @@ def why_none(league_day: LeagueDay) -> str:
         "No odds are stored for this date. Loading the season’s whole schedule without "
         "--no-odds fills them in; “courtrank odds” says what is missing."
     )
+
+
+def _headings(rounds: list[str]) -> list[str]:
+    """Short names for the chance of reaching each round, of which the last is the title."""
+    first = rounds[0] if rounds[0].startswith("Round of") else "Playoffs"
+    later = (name.replace("Conference", "Conf.") for name in rounds[1:-1])
+    return [
+        first,
+        *(name.replace("emifinals", "emis").replace("uarterfinals", "uarters") for name in later),
+        "Title",
+    ]
 
 
 def _with_chances(row: Row) -> Row:
@@ -62,7 +65,7 @@ def _by_group(league_day: LeagueDay, teams: list[Row]) -> list[tuple[str, list[R
     if len(teams[0]["seeds"]) == len(teams):
         return [("", teams)]
     # Odds stored by release 0.1.0 name no group, and were seeded by conference.
-    conferences = {team.code: team.conference or "" for team in league_day.teams}
+    conferences = {team.team: team.conference or "" for team in league_day.teams}
     tables: dict[str, list[Row]] = {}
     for team in teams:
         tables.setdefault(team["seed_group"] or conferences.get(team["team"], ""), []).append(team)

@@ -3,71 +3,18 @@ import os
 import re
 import shutil
 from datetime import date, timedelta
-from itertools import permutations
 from pathlib import Path
 
 import pytest
-from bs4 import BeautifulSoup
 
 from courtrank.report import charts, replay
-from courtrank.report.odds import Chance
+from courtrank.report.figures import Chance, signed
+from courtrank.report.labels import LONGEST, short_labels
 from courtrank.report.page import file_stem
-from courtrank.report.postseason import in_rounds
+from courtrank.report.postseason import in_rounds, trees
 from testbed.command import Command
 from testbed.shared import shared
-
-HEADER = "date,stage,home,away,home_score,away_score\n"
-TEAMS = ["Ants", "Bees", "Cats", "Dogs"]
-RULES = """
-[[formats]]
-first_season = 2000
-games = 6
-two_way = ["head_to_head", "points"]
-multi_way = ["head_to_head", "points"]
-rounds = [{ name = "Semifinals", pattern = "HAH" }, { name = "Final", pattern = "HAH" }]
-"""
-PLAYOFFS = """\
-2024-02-01,playoff,Ants,Dogs,90,70
-2024-02-01,playoff,Bees,Cats,70,80
-2024-02-03,playoff,Dogs,Ants,60,75
-2024-02-03,playoff,Cats,Bees,81,80
-2024-02-08,playoff,Ants,Cats,77,79
-2024-02-10,playoff,Cats,Ants,88,80
-"""
-ODD_NAMES = ["</script><img src=x onerror=alert(1)>", "__proto__", "O'Neil {{7*7}} \\", "<!--שלום"]
-
-
-def round_robin(teams=TEAMS, played_through=date.max, first=date(2024, 1, 1)):
-    """A game a day, which the team that is earlier in the list wins."""
-    lines = []
-    for number, (home, away) in enumerate(permutations(range(len(teams)), 2)):
-        day = first + timedelta(number)
-        scores = f"{80 + 5 * (away - home) + number % 3},80" if day <= played_through else ","
-        lines.append(f"{day},regular,{teams[home]},{teams[away]},{scores}\n")
-    return "".join(lines)
-
-
-def load(command, games, *flags, rules=""):
-    (command.home / "leagues").mkdir(parents=True, exist_ok=True)
-    (command.home / "config.toml").write_text('league = "town"\n')
-    (command.home / "leagues" / "town.toml").write_text(rules)
-    command("import", command.file("games.csv", HEADER + games), *flags)
-    return command
-
-
-class Page:
-    def __init__(self, command, *words):
-        self.path = Path(command("report", *words).err.strip().removeprefix("Wrote "))
-        self.html = self.path.read_text(encoding="utf-8")
-        self.soup = BeautifulSoup(self.html, "lxml")
-        self.data = json.loads(self.soup.find(id="data").string)
-        self.codes = [team["code"] for team in self.data["teams"]]
-
-    def texts(self, selector):
-        return [" ".join(element.get_text(" ").split()) for element in self.soup.select(selector)]
-
-    def text(self, selector):
-        return " ".join(self.texts(selector))
+from tests.support.report import HEADER, ODD_NAMES, PLAYOFFS, RULES, TEAMS, Page, load, round_robin
 
 
 @pytest.fixture(scope="module")
@@ -103,28 +50,59 @@ def test_the_page_carries_the_licence_of_each_pinned_vega_package(live_page):
 
 def test_the_demo_page_is_small_labelled_and_self_contained(live, live_page):
     assert live_page.path == live.home / "reports" / "demo.html"
-    assert live_page.path.stat().st_size < 3_000_000
+    assert live_page.path.stat().st_size < 2_000_000
     assert "made up" in live_page.text("header .notice")
     assert not live_page.soup.select("[src]")
     assert all(tag["href"].startswith(("#", "data:")) for tag in live_page.soup.select("[href]"))
-    assert len(live_page.soup.select(".chart")) == len(live_page.data["charts"])
+    assert len(live_page.soup.select(".chart")) == len(charts.specifications())
 
 
 @pytest.mark.parametrize("model", ["mle", "elo", "dynamic"])
 @pytest.mark.parametrize("row", [-1, 40])
 def test_the_replay_holds_the_stored_ratings(live, live_page, model, row):
-    data, grids = live_page.data, live_page.data["models"][model]
-    stored = live.json("ratings", "--model", model, "--date", data["dates"][row])
+    stored = live.json("ratings", "--model", model, "--date", live_page.data["dates"][row])
     assert len(stored) == len(live_page.codes) == 30
     for team in stored:
-        column = live_page.codes.index(team["team"])
-        assert grids["rank"][row][column] == team["rank"]
-        assert grids["points"][row][column] / 10 == pytest.approx(team["points"], abs=0.0501)
-        assert data["wins"][row][column] == team["wins"]
-        assert ("reach" in grids) == (team["std_error"] is not None)
+        cell = live_page.codes.index(team["team"]), row
+        assert live_page.grid(model, "rank")[cell] == team["rank"]
+        assert live_page.grid(model, "value")[cell] == pytest.approx(team["points"], abs=0.0501)
+        assert ("reach" in live_page.data["models"][model]["grids"]) == bool(team["std_error"])
         if model == "dynamic":
             reach = 1.96 * team["std_error"]
-            assert grids["reach"][row][column] / 10 == pytest.approx(reach, abs=0.0502)
+            assert live_page.grid(model, "reach")[cell] == pytest.approx(reach, abs=0.0502)
+
+
+def test_the_results_carry_the_win_matrix_and_the_stored_forecasts(live, live_page):
+    codes, wins = live_page.codes, {}
+    for game in live_page.data["results"]:
+        home, away = (codes[team] for team in game["teams"])
+        wins |= {(home, away): game["wins"][0], (away, home): game["wins"][1]}
+    stored = live.rows("FROM win_matrix('2024-02-14', league := 'demo')")
+    assert {pair: n for pair, n in wins.items() if n} == {(a, b): n for a, b, n in stored}
+    forecasts = live.rows(
+        "SELECT home_win_probability FROM predictions WHERE season = 2024 AND model = ? "
+        "AND home_win IS NOT NULL ORDER BY game_date, game_id",
+        live.json("predict")[0]["model"],
+    )
+    shown = [game["chances"][0] for game in live_page.data["results"]]
+    assert shown == [str(Chance(chance)) for (chance,) in forecasts]
+
+
+def test_the_track_record_keeps_the_ledger_the_backtest_and_imports_apart(courtrank):
+    first = date.today() + timedelta(2)
+    load(courtrank, round_robin(played_through=date.min, first=first))
+    with_results = round_robin(played_through=first + timedelta(3), first=first)
+    load(courtrank, with_results, "--force")
+    lines = f"date,home,away,home_margin\n{first + timedelta(1)},Ants,Cats,8\n"
+    courtrank("import", "--forecasts", courtrank.file("l.csv", lines), "--name", "book")
+    page = Page(courtrank)
+    for part, flags in (("#published", ["--published"]), ("#backtest", [])):
+        stored = courtrank.json("evaluate", "--model", "dynamic", *flags)
+        row = next(row for row in stored if row["model"] == "dynamic")
+        assert page.text(f"{part} .note").startswith(f"{row['games']} game")
+        assert page.texts(f"{part} .second td")[0] == f"{row['log_loss']:.4f}"
+    assert page.texts("#backtest h4") == ["Beside the imported book , on 1 game"]
+    assert "book 3.00" in page.texts("#backtest tr")
 
 
 def test_the_odds_and_next_games_are_the_stored_ones(live, live_page):
@@ -155,8 +133,8 @@ def test_rounding_never_makes_a_certainty(chance, text):
 def test_a_season_s_eve_shows_priors_and_nothing_of_last_season_s_games(live):
     page = Page(live, "--date", "2023-10-21")
     assert list(page.data["models"]) == ["bayes", "elo", "dynamic"]
-    assert page.data["matrix"] == page.data["luck"] == []
-    assert {row["played_strength"] for row in page.data["schedule"]} == {None}
+    assert page.data["results"] == page.texts("#luck, #matrix") == []
+    assert page.texts("#schedule thead th") == ["Team", "To come"]
     assert len(page.data["talent"]) == 30
     assert all(row["posterior"] == pytest.approx(row["prior"]) for row in page.data["talent"])
     assert set(page.texts(".rounds td:first-of-type")) == {"0–0"}
@@ -176,8 +154,19 @@ def test_a_past_date_shows_nothing_learned_since(town, courtrank, day):
     listed = [re.sub(r"\d+,\d+$", ",", line) for line in PLAYOFFS.splitlines()[2:4]]
     games = round_robin(played_through=day) + "\n".join(known + listed if known else [])
     then, now = (Page(c, "--date", day) for c in (load(courtrank, games, rules=RULES), town))
-    assert then.data == now.data
-    for part in ("header", "#ratings", "#next", "#odds", "#wins", "#road", "#record"):
+    # The ledger of a live league has more than each team's next game.
+    assert all(game in then.data["coming"] for game in now.data["coming"])
+    assert then.data | {"coming": None} == now.data | {"coming": None}
+    for part in (
+        ".dateline",
+        ".headlines",
+        "#ratings",
+        "#next",
+        "#odds",
+        "#wins",
+        "#road",
+        "#record",
+    ):
         assert then.text(part) == now.text(part)
 
 
@@ -193,24 +182,50 @@ def test_the_bracket_follows_the_playoffs(town):
     assert page.texts(".rounds tbody tr")[2] == "3 Cats Cats 2–4 ✓ ✓ ✓"
 
 
+def match(number, high, low, conference=None):
+    seeds = {"high_seed": 1, "low_seed": 2, "conference": conference, "round_name": f"R{number}"}
+    return {"round": number, "high_team": high, "low_team": low, "winner": high} | seeds
+
+
+def test_a_bracket_of_64_is_cut_into_its_regions():
+    series = [
+        match(n, f"T{top}", f"T{top + 2 ** (n - 1)}", "NESW"[top // 16] if n < 5 else None)
+        for n in range(1, 7)
+        for top in range(0, 64, 2**n)
+    ]
+    found = trees(series)
+    assert [tree.title for tree in found] == [*"NESW", "Last rounds"]
+    assert [row["winner"] for row in found[1].rounds[1]] == ["T16", "T20", "T24", "T28"]
+    assert [len(rows) for rows in found[4].rounds] == [2, 1]
+    assert sum(len(rows) for tree in found for rows in tree.rounds) == 63
+
+
 def test_each_series_is_level_with_those_that_feed_it():
     pairs = [(0, "HI"), (1, "AH"), (1, "BG"), (1, "CF"), (1, "DE"), (2, "AD"), (2, "BC"), (3, "AB")]
-    series = [{"round": n, "high_team": a, "low_team": b, "winner": a} for n, (a, b) in pairs]
+    series = [match(number, *pair) for number, pair in pairs]
     winners = ["".join(row["winner"] for row in rows) for rows in in_rounds(series)]
     assert winners == ["ADBC", "AB", "A"]
     with_byes = in_rounds([row for row in series if row["low_team"] not in "GH"])
-    assert [row and row["winner"] for row in with_byes[0]] == [None, "D", None, "C"]
+    assert [row.get("bye") for row in with_byes[0]] == ["A", None, "B", None]
 
 
 def test_an_imported_bracket_gives_odds_and_a_page_until_it_is_forgotten(courtrank):
     load(courtrank, round_robin() + "2024-02-01,playoff,Cats,Ants,90,80\n")
     courtrank("import", "--bracket", courtrank.file("cup.csv", "seed,team\n1,Dogs\n2,Cats\n3,Ants"))
     page = Page(courtrank)
-    assert page.texts(".bracket .over") == ["2 Cats 1 ✓ 3 Ants 0"]
+    assert page.texts(".bracket .over") == ["2 Cats ✓ 3 Ants"]
+    assert page.texts(".bracket .bye") == ["1 Dogs bye"]
     assert page.texts(".rounds tbody tr")[0].startswith("1 Dogs Dogs 0–6 ✓ ✓")
     assert courtrank.value("SELECT count(DISTINCT as_of) FROM series_odds") > 1
     courtrank("forget", "--file", "cup.csv", "--yes")
     assert not courtrank.rows("FROM odds") + courtrank.rows("FROM series_odds")
+
+
+def test_with_no_game_and_no_earlier_season_there_is_no_news(courtrank):
+    listed = "teams = [" + ", ".join(f'{{ code = "{t}", name = "{t}" }}' for t in TEAMS) + "]\n"
+    page = Page(load(courtrank, round_robin(played_through=date.min), rules=listed + RULES))
+    assert len(page.texts(".rounds tbody tr")) == len(page.texts("#table tbody tr")) == 4
+    assert page.texts(".headlines") == []
 
 
 def test_names_stay_text(courtrank):
@@ -229,34 +244,50 @@ def test_names_stay_text(courtrank):
 def test_a_draw_is_half_a_win(courtrank):
     games = "2024-01-01,regular,Ants,Bees,50,50\n2024-01-02,regular,Ants,Bees,60,50\n"
     page = Page(load(courtrank, games, "--allow-draws"))
-    assert page.data["matrix"] == [[0, 1, 1.5], [1, 0, 0.5]]
+    assert page.data["results"][-1]["wins"] == [1.5, 0.5]
     assert page.texts("#table td.record") == ["1–0–1", "0–1–1"]
     assert "No playoff rules" in page.text("#odds")
 
 
-def test_winners_alone_give_no_luck(courtrank):
+def test_winners_alone_give_no_luck_and_no_points(courtrank):
     games = courtrank.file("games.csv", "date,winner,loser\n2024-01-05,Ants,Bees\n")
     courtrank("import", games, "--league", "two")
     page = Page(courtrank, "--league", "two")
-    assert page.data["luck"] == []
+    stored = courtrank.json("ratings", "--league", "two", "--model", page.data["model"])
+    assert page.texts("#table td.value") == [signed(row["rating"], 2) for row in stored]
+    assert not re.search("points?\\b", page.text("header, #ratings, #next, #talent, #road"), re.I)
     assert "only winners are known" in page.text("#road")
 
 
 def test_a_very_large_league_is_replayed_a_week_at_a_time(live, live_page, monkeypatch):
     monkeypatch.setattr(replay, "MOST_CELLS", 100)
-    weekly, daily = Page(live).data, live_page.data
-    assert weekly["week"] == 1
-    assert weekly["dates"] == daily["dates"][::-7][::-1]
-    assert weekly["models"]["mle"]["points"] == daily["models"]["mle"]["points"][::-7][::-1]
+    weekly = Page(live)
+    assert weekly.data["dates"] == live_page.data["dates"][::-7][::-1]
+    for name in ("value", "change"):
+        assert (weekly.grid("mle", name) == live_page.grid("mle", name)[:, ::-7][:, ::-1]).all()
 
 
 @pytest.mark.slow
-def test_a_college_page_lists_division_one_and_is_under_8_mb(courtrank):
+def test_a_college_page_lists_division_one_and_is_under_5_mb(courtrank):
     courtrank("import", shared("data/ncaa_men_games.csv"), "--league", "ncaam")
     page = Page(courtrank, "--league", "ncaam")
-    assert page.path.stat().st_size < 8_000_000
+    assert page.path.stat().st_size < 5_000_000
     assert 350 < len(page.codes) < 370
     assert len(page.texts("#table tbody tr")) == 30
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        [f"Association Sportive et Culturelle de Provence Seniors {end}" for end in "AB"],
+        [f"The Honourable {town} Amateur Basketball Club" for town in ("Leith", "Perth")],
+        [f"{'x' * 30}{letter}{'y' * 30}" for letter in "abc"] + ["Ants"],
+    ],
+)
+def test_short_labels_tell_long_names_apart(names):
+    labels = short_labels(names).values()
+    assert len(set(labels)) == len(names)
+    assert max(map(len, labels)) <= LONGEST + len("… (1)")
 
 
 def test_file_names_are_safe_and_distinct():

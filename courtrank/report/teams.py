@@ -1,0 +1,61 @@
+"""What a team's panel says about it on the report's date."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from courtrank.report.figures import Chance, signed
+from courtrank.report.league_day import LeagueDay, Row
+from courtrank.roles import ROLES
+
+# A player is called missing who usually gets this many minutes, and is unlikely to play.
+REGULAR_MINUTES, LIKELY = 20, 0.5
+
+
+def players(league_day: LeagueDay) -> dict[str, list[Row]]:
+    """By team, with the most minutes first."""
+    if ROLES.players not in league_day.today:
+        return {}
+    snapshot_id = league_day.today[ROLES.players]["snapshot_id"]
+    by_team = defaultdict(list)
+    for row in league_day.rows("players", snapshot_id=snapshot_id, **league_day.key):
+        by_team[row["team"]].append(
+            {
+                "name": row["name"],
+                "value": signed(row["value"]),
+                "minutes": f"{row['usual_minutes']:.0f}",
+                "plays": str(Chance(row["p_plays"])),
+                "missing": row["usual_minutes"] >= REGULAR_MINUTES and row["p_plays"] < LIKELY,
+            }
+        )
+    return dict(by_team)
+
+
+def packed(league_day: LeagueDay, sections: Row) -> list[Row]:
+    facts = defaultdict(list)
+    for team, label, text in _facts(league_day, sections):
+        facts[team].append((label, text))
+    return [
+        {
+            "code": team.team,
+            "name": team.name,
+            "label": league_day.labels[team.team],
+            "conference": team.conference,
+            "aliases": [alias for alias in team.aliases if not alias.isdigit()],
+            "facts": facts[team.team],
+            "players": sections["players"].get(team.team, []),
+        }
+        for team in league_day.teams
+    ]
+
+
+def _facts(league_day: LeagueDay, sections: Row) -> Iterator[tuple[str, str, str]]:
+    odds = sections["odds"]
+    for row in odds["teams"] if odds and odds["has_open_wins"] else []:
+        wins = f"{row['expected_wins']:.0f} ({row['wins_low']}–{row['wins_high']})"
+        yield row["team"], "Projected wins", wins
+    for row in sections["luck"]:
+        yield row["team"], "Wins deserved", f"{row['deserved_wins']:.1f}"
+    for row in sections["schedule"]:
+        for part, label in (("played", "Opponents so far"), ("remaining", "Opponents to come")):
+            if row[part] is not None:
+                yield row["team"], label, signed(row[part], league_day.digits)
