@@ -68,7 +68,7 @@ def is_on_screen(tab, selector):
 
 def violations(tab):
     """By axe-core's rules, however slight. Its preloading would be a request, which is blocked."""
-    found = Axe().run(tab, options="{resultTypes: ['violations'], preload: false}").response
+    found = Axe().run(tab, options={"resultTypes": ["violations"], "preload": 0}).response
     return [(rule["id"], rule["nodes"][0]["html"]) for rule in found["violations"]]
 
 
