@@ -5,7 +5,7 @@ from datetime import date
 import polars as pl
 
 from courtrank.reading.forecasts import next_games as forecasts
-from courtrank.report.figures import sides
+from courtrank.report.figures import Chance, sides
 from courtrank.report.league_day import LeagueDay, Row
 from courtrank.report.track_record import Scored
 
@@ -73,4 +73,25 @@ def next_games(league_day: LeagueDay, ranks: dict[str, int]) -> list[Row]:
         home, away = sides(game)
         return game["game_date"], abs(home.value - away.value)
 
-    return sorted(forecasts(league_day.lookup, league_day.snapshot).dicts(), key=place)
+    stored = {row["game_id"]: row for row in league_day.rows("stakes", **league_day.key)}
+    games = forecasts(league_day.lookup, league_day.snapshot).dicts()
+    return [
+        game | {"stakes": _stakes(stored.get(game["game_id"]))} for game in sorted(games, key=place)
+    ]
+
+
+def _stakes(row: Row | None) -> list[tuple[str, str, Chance, Chance]]:
+    """Visitors first: the team, what it plays for, and that chance after a win and after a loss.
+
+    A side for which the game changes nothing that a reader could see is left out.
+    """
+    found = []
+    for side in ("away", "home"):
+        if row and row[f"{side}_stake"]:
+            win, loss = (
+                Chance(row[f"{side}_stake_if_{result}"], row[f"is_{side}_{result}_settled"])
+                for result in ("win", "loss")
+            )
+            if str(win) != str(loss):
+                found.append((row[side], row[f"{side}_stake"], win, loss))
+    return found

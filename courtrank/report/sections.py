@@ -2,6 +2,7 @@
 
 from courtrank.report import games, odds, strengths, teams
 from courtrank.report.age import aging
+from courtrank.report.conferences import conferences
 from courtrank.report.headlines import headlines
 from courtrank.report.league_day import PAGE, LeagueDay, Row
 from courtrank.report.replay import Replay
@@ -28,6 +29,7 @@ def gather(league_day: LeagueDay) -> Row:
         "series": [] if chances else league_day.rows("series", **key),
         "champion": next(iter(league_day.rows("champion", **key)), None),
         "best_record": league_day.rows("best_record", **key),
+        "conferences": conferences(league_day, table, chances),
         "schedule": strengths.schedule(league_day),
         "schedule_model": strengths.schedule_model(league_day),
         "luck": strengths.luck(league_day),

@@ -115,6 +115,18 @@ def test_the_odds_and_next_games_are_the_stored_ones(live, live_page):
     assert sorted(live_page.texts("#next .side:nth-child(2) b")) == chances != []
 
 
+def test_the_next_games_have_their_totals_and_stakes(live, live_page):
+    games, stakes = live.json("predict"), live_page.texts("#next .stake")
+    assert all(f"total {game['total_points']:.1f}" in live_page.text("#next") for game in games)
+    game = max(games, key=lambda game: game["home_stake_if_win"] - game["home_stake_if_loss"])
+    win, loss = (Chance(game[f"home_stake_if_{result}"]) for result in ("win", "loss"))
+    assert f"{game['home']} : {game['home_stake']} {win} / {loss}" in stakes
+
+
+def test_the_bracket_names_its_conferences(live_page):
+    assert sorted(live_page.texts(".bracket .group")) == ["East"] * 3 + ["West"] * 3
+
+
 def test_what_no_run_drew_is_not_called_certain(live, live_page):
     assert live.value("SELECT count(*) FROM odds WHERE p_title = 0 AND NOT is_title_settled")
     assert not re.search(r"\b(0|100)%", live_page.text("#odds, #next, header"))
@@ -146,6 +158,12 @@ def test_a_season_without_odds_says_so_and_lists_its_series(live):
     assert "--no-odds" in page.text("#odds .lede")
     assert page.texts("#odds .ahead b") == ["4"] * 15
     assert "before 1 July 2023" in page.text(".dateline")
+    assert sorted(page.texts("#conferences summary b")) == ["East", "West"]
+    stored = {
+        f"{row['name']} {row['conference_wins']}–{row['conference_losses']}"
+        for row in live.json("standings", "--date", "2023-07-01")
+    }
+    assert {row.rsplit(" ", 3)[0] for row in page.texts("#conferences tbody tr")} == stored
 
 
 @pytest.mark.parametrize("day", [date(2024, 1, 7), date(2024, 2, 1)])

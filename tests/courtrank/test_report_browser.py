@@ -30,7 +30,8 @@ DECEMBER_1 = 41  # on the made-up league's slider
 
 
 @pytest.fixture(scope="module")
-def browser():
+def browser(demo_home):
+    """After the made-up league's flow, which cannot run inside Playwright's event loop."""
     with sync_playwright() as playwright:
         yield Browser(playwright)
 

@@ -47,7 +47,7 @@ def test_only_what_changed_is_written_again(town):
     before = stamps(site)
     assert "Wrote 0 files" in town("report", "--all", "--out", site).err
     assert stamps(site) == before
-    town("forget", "--season", 2025, "--yes")
+    town("forget", "--league", "town", "--season", 2025, "--yes")
     assert "removed 1 page" in town("report", "--all", "--out", site).err
     after = stamps(site)
     assert set(before) - set(after) == {"2025.html"}

@@ -147,6 +147,19 @@ LEFT JOIN (
 WHERE league = $league AND (day IS NOT NULL OR played = 0)
 ORDER BY season DESC;
 
+-- name: stakes
+FROM stakes WHERE league = $league AND season = $season AND as_of = $day;
+
+-- name: conference_records
+SELECT conference, team, wins, losses, draws,
+    {wins: conference_wins, losses: conference_losses, draws: conference_draws} AS inside
+FROM standings JOIN teams USING (league, season, team)
+WHERE league = $league AND season = $season AND as_of = $day AND conference_wins IS NOT NULL
+    AND conference IS NOT NULL
+ORDER BY (conference_wins + conference_draws / 2)
+        / greatest(conference_wins + conference_losses + conference_draws, 1) DESC,
+    conference_wins - conference_losses DESC, wins - losses DESC, team;
+
 -- name: sources
 WITH used AS (
     SELECT source, count(*) FILTER (home_score IS NOT NULL AND game_date <= $day) AS results
