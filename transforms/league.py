@@ -109,7 +109,7 @@ class League(Struct, frozen=True, forbid_unknown_fields=True):
     corrections: tuple[Correction, ...] = ()
     formats: tuple[Format, ...] = ()
     brackets: tuple[BracketEntry, ...] = ()  # from `import --bracket`, or from a source's games
-    semifinals: tuple[tuple[Text, Text], ...] = ()  # the regions that meet, by their names' starts
+    semifinals: tuple[tuple[Text, Text], ...] = ()  # the regions that meet, by words in their names
     bracket_weekday: Annotated[int, Meta(ge=1, le=7)] | None = None  # announced then; 7 is Sunday
     models: dict[str, dict[str, Any]] = {}
 

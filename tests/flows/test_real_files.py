@@ -43,4 +43,11 @@ def test_two_college_seasons_load_and_their_champions_rank_first(courtrank, publ
     for day, champion in (("2024-04-07", "South Carolina"), ("2025-04-06", "UConn")):
         top = courtrank.json("ratings", "--league", "ncaaw", "--model", "margin", "--date", day)[0]
         assert top["team"] == champion
+    days = "SELECT count(DISTINCT as_of), min(as_of)::TEXT FROM round_odds GROUP BY season"
+    assert sorted(courtrank.rows(days)) == [(22, "2024-03-17"), (22, "2025-03-16")]
+    when = "--league", "ncaaw", "--date", "2024-03-17"
+    assert len(courtrank.json("odds", *when)) == 68
+    upset = courtrank.json("simulate", *when, "--assume", "Jackson St>Connecticut", "--by", "round")
+    chances = {row["team"]: row["probability"] for row in upset if row["round"] == 2}
+    assert (chances["Jackson State"], chances["UConn"]) == (1, 0)
     courtrank("status", "--today", "2025-04-08")

@@ -75,6 +75,12 @@ def test_an_early_file_names_conferences_before_any_of_their_games():
     assert members == {"Elm": "Big Ten Conference", "Oak": "Conference 88"}
 
 
+def test_a_guest_that_tours_all_season_is_no_member():
+    elm, oak, guest = (1, "Elm", 7), (2, "Oak", 7), (3, "Ash", None)
+    rows = espn(2027, *[(elm, guest), (oak, guest), (elm, oak)] * 8)
+    assert sorted(loaded(packaged("ncaaw"), fetched(rows, 2027)).members(2027)) == ["Elm", "Oak"]
+
+
 @pytest.mark.parametrize("numbers", [(1, 2), (2, 1)])
 def test_a_renamed_school_is_one_team_in_any_order_of_loading(numbers):
     old = espn(2026, ((1, "Elm College", 7), (2, "Oak", 7)))

@@ -96,7 +96,7 @@ def test_the_file_of_the_announcement_gives_odds_that_later_files_leave_alone(ho
     assert places(result.brackets) == places(whole.brackets.filter(season=2025))
     assert (reason, odds_days(season, result.league).tolist()) == (None, [season.days[-1]])
     assert "TBD" not in season.codes
-    later = replace(result.league, brackets=whole.league.brackets)
+    later = with_brackets(result.league, shared_csv("ncaa_women_brackets.csv"))
     digests = (rules_digest(season, each, int(season.days[-1])) for each in (result.league, later))
     assert len(set(digests)) == 1
 
@@ -132,6 +132,13 @@ def test_a_game_that_was_called_off_still_gives_its_seeds():
     status = pl.when(is_off).then(pl.lit("STATUS_UNCONTESTED")).otherwise("status_type_name")
     result, _, reason = state(announced().with_columns(status_type_name=status))
     assert (len(result.brackets), reason) == (68, None)
+
+
+def test_a_field_of_64_replays_to_its_champion():
+    rows = pl.read_parquet(io.BytesIO(womens_file(2025))).filter(tournament_id=22)
+    result, season, reason = state(rows.filter(~_note.str.contains("First Four")))
+    assert (len(result.brackets), reason) == (64, None)
+    assert real_series(season, result.league).filter("is_final")["winner"].to_list() == ["UConn"]
 
 
 def test_an_imported_bracket_replaces_the_sources():

@@ -10,8 +10,8 @@ from courtrank.transforms.parsers.files.members import MEMBERS
 from courtrank.transforms.schemas import SIDES, conform
 
 SEASON_TEAMS = pl.Schema({**MEMBERS, "name": pl.String(), "is_member": pl.Boolean()})
-# No outsider plays this many games against members, and has half of a member's schedule too.
-FEWEST_MEMBER_GAMES = 10
+# A few outsiders play this many games against members, but none hosts this share of them.
+FEWEST_GAMES, HOME_SHARE = 10, 0.2
 # A member plays more than this share of its games within its conference.
 CONFERENCE_SHARE = 1 / 3
 
@@ -22,7 +22,8 @@ def season_teams(
     filed: pl.DataFrame, identified: pl.DataFrame, games: pl.DataFrame, league: League
 ) -> pl.DataFrame:
     """`filed` has the settled lists of teams. A season's list replaces what its source says."""
-    listed = identified.filter(~pl.col("is_withdrawn"))
+    # Config names the teams of a full list, and their conferences.
+    listed = identified.filter(~pl.col("is_withdrawn"), not league.lists_all_teams)
     # A scrape has the last word, and else the latest import.
     listed = listed.sort("last_import", "game_date", "home", "away", nulls_last=True)
     filed = filed.filter("counts")
@@ -60,6 +61,8 @@ def _filed_members(filed: pl.DataFrame) -> pl.DataFrame:
 
 def _source_members(listed: pl.DataFrame, games: pl.DataFrame, league: League) -> pl.DataFrame:
     """Those with a conference's id, and any that lacks one but plays as they do."""
+    is_inside = pl.col("home_conference_id") == pl.col("away_conference_id")
+    listed = listed.with_columns(pl.when(is_inside).then("conference"))
     sides = (
         listed.select(
             "season", "conference", team=side, id=f"{side}_conference_id", at=pl.row_index()
@@ -67,7 +70,7 @@ def _source_members(listed: pl.DataFrame, games: pl.DataFrame, league: League) -
         for side in SIDES
     )
     placed = pl.concat(sides).drop_nulls("id").sort("at")
-    if placed.is_empty() or league.lists_all_teams:
+    if placed.is_empty():
         return MEMBERS.to_frame()
     usual = {spelling: group[0] for group in league.conference_spellings for spelling in group}
     # A conference is named only on its own games, which an early file may not list.
@@ -77,20 +80,27 @@ def _source_members(listed: pl.DataFrame, games: pl.DataFrame, league: League) -
         "Conference " + pl.col("id"),
     )
     members = placed.with_columns(conference=name).unique(_TEAM, keep="last").drop("id", "at")
-    faced = pl.concat(games.select("season", team=a, other=b) for a, b in (SIDES, SIDES[::-1]))
+    return pl.concat(conform(rows, MEMBERS) for rows in (members, _lacking_an_id(members, games)))
+
+
+def _lacking_an_id(members: pl.DataFrame, games: pl.DataFrame) -> pl.DataFrame:
+    """Those with a member's schedule, each in the conference that it plays most, if it has one."""
     regulars = unlisted_regulars(members, games_listed(games))
-    faced = faced.join(regulars.filter(pl.col("games") >= FEWEST_MEMBER_GAMES), _TEAM, "semi")
+    faced = pl.concat(
+        games.select("season", team=side, other=other, is_host=side == "home")
+        for side, other in (SIDES, SIDES[::-1])
+    )
+    faced = faced.join(regulars.filter(pl.col("games") >= FEWEST_GAMES), _TEAM, "semi")
+    faced = faced.filter(pl.mean("is_host").over(_TEAM) >= HOME_SHARE)
     faced = faced.join(members.rename({"team": "other"}), ["season", "other"], "left")
     conference = pl.col("conference")
     is_own = pl.len().over(*_TEAM, conference) > CONFERENCE_SHARE * pl.len().over(_TEAM)
-    unplaced = faced.with_columns(pl.when(is_own).then(conference)).group_by(_TEAM)
-    unplaced_members = unplaced.agg(conference.drop_nulls().mode().min())
-    return pl.concat([conform(members, MEMBERS), conform(unplaced_members, MEMBERS)])
+    faced = faced.with_columns(pl.when(is_own).then(conference))
+    return faced.group_by(_TEAM).agg(conference.drop_nulls().mode().min())
 
 
 def _changed_names(listed: pl.DataFrame, league: League) -> pl.DataFrame:
     """Where a season never calls a team by its code, and config does not name it."""
-    listed = listed.clear() if league.lists_all_teams else listed
     sides = (listed.select("season", team=side, name=f"{side}_typed") for side in SIDES)
     names: dict[tuple[int, str], list[str]] = {}
     for season, code, name in pl.concat(sides).unique().iter_rows():

@@ -12,8 +12,7 @@ from courtrank.transforms.parsers.college import has_seed
 from courtrank.transforms.parsers.files.brackets import BRACKET
 from courtrank.transforms.schemas import SIDES
 
-# As in "... Championship - East Region - 1st Round", or "... - Regional 2 in Albany - Sweet 16".
-_REGION = re.compile(r"(?i)(?:^| [-–] )(?:(\w+(?: \w+)?) region(?:al)?|(regional \d.*?)) [-–] ")
+_EVENT = re.compile(r"(?i)championship|tournament|ncaa|final four")
 
 
 class _Side(NamedTuple):
@@ -34,14 +33,15 @@ def source_brackets(listings: pl.DataFrame, known: Known) -> pl.DataFrame:
     rows = rows.filter(latest == latest.max().over("season"))
     rows = rows.sort("game_date", "starts_at", "provider_id").with_row_index("game")
     sides = pl.concat(
-        rows.select("season", "game", "note", team=f"{side}_id", typed=side, seed=f"{side}_seed")
+        rows.select("season", "game", "note", team=f"{side}_id", seed=f"{side}_seed")
         for side in SIDES
     ).drop_nulls("seed")
     ids = known.tables["team_aliases"].select("season", team="alias", code="team")
-    sides = sides.join(ids, ["season", "team"], "left").sort("game", "team")
+    # A placeholder has no game, and so no code.
+    sides = sides.join(ids, ["season", "team"]).sort("game", "team")
     entries = []
     for (season,), part in sides.group_by("season"):
-        listed = part.select("game", pl.coalesce("code", "typed"), "seed", "note").iter_rows()
+        listed = part.select("game", "code", "seed", "note").iter_rows()
         league = known.league
         rule = league.calendar(season).semifinals or league.semifinals
         found = [_Side(game, team, seed, _region(note)) for game, team, seed, note in listed]
@@ -50,9 +50,11 @@ def source_brackets(listings: pl.DataFrame, known: Known) -> pl.DataFrame:
 
 
 def _region(headline: str | None) -> str | None:
-    if not (found := _REGION.search(headline or "")):
+    """As in "... - East Region - 1st Round", or "... - Regional 2 in Albany - Sweet 16"."""
+    ending = re.split(" [-–] ", headline or "")[-2:]
+    if len(ending) < 2 or _EVENT.search(ending[0]):
         return None
-    name = found[1] or found[2]
+    name = re.sub("(?i) region(al)?$", "", ending[0].strip())
     return name.title() if name.isupper() else name
 
 
@@ -75,7 +77,7 @@ def _entries(
             if other in regions and seeds[team] == seeds[other]:
                 regions.setdefault(team, regions[other])
     met = [(regions[a], regions[b]) for a, b in pairs if a in regions and b in regions]
-    semifinals = _semifinals(sorted(spellings.values()), met, rule)
+    semifinals = _semifinals(sorted({*regions.values()}), met, rule)
     for team, seed in seeds.items():
         yield regions.get(team), seed, team, semifinals.get(regions.get(team, ""))
 
@@ -85,8 +87,8 @@ def _semifinals(
 ) -> dict[str, int]:
     """By the games between regions, or else by the rule. The last two regions left must meet."""
 
-    def named(start: str) -> list[str]:
-        return [name for name in regions if f"{fold(name)} ".startswith(f"{fold(start)} ")]
+    def named(words: str) -> list[str]:
+        return [name for name in regions if f" {fold(words)} " in f" {fold(name)} "]
 
     crossings = [{*pair} for pair in met if pair[0] != pair[1]]
     numbers: dict[str, int] = {}

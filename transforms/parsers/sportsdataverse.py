@@ -43,9 +43,8 @@ def parse_schedule(content: bytes, league: League, season: int) -> pl.DataFrame:
         _require_season(rows, season)
         rows = rows.with_columns(stage=_stage(league))
         games = _once_each(_usable(_with_forfeits(rows.filter(_is_wanted()))))
-        rows = (
-            _league_games(games, league) if league.lists_all_teams else _school_games(games, rows)
-        )
+        is_listed = league.lists_all_teams
+        rows = _league_games(games, league) if is_listed else _school_games(games, rows)
     except InputError as error:
         raise InputError(f"the {season} schedule from sportsdataverse: {error}") from None
     listing = rows.with_columns(

@@ -108,7 +108,9 @@ def tournament_of(season: Season, league: League, entries: list[BracketEntry]) -
     is_marked = (season.stage == PLAY_IN) | (season.stage == PLAYOFF)
     rules, never = _rules(season, league, entries), int(season.days[-1]) + 1
     is_final = season.stage == CUP_FINAL  # it may end this bracket, but cannot show its start
-    field = Tournament(season, rules, members, tuple(entries), never, is_marked | is_final)
+    # The same seeds give the same odds, wherever they came from.
+    places = tuple(structs.replace(entry, is_imported=True) for entry in entries)
+    field = Tournament(season, rules, members, places, never, is_marked | is_final)
     is_inside = np.minimum(*field.sides) >= 0
     for games in (is_marked & _openers(field).any(axis=0), is_marked & is_inside):
         if games.any():

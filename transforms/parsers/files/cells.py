@@ -67,10 +67,10 @@ def game_cells(section: Section, positions: Positions) -> pl.DataFrame:
 
 def _with_college_facts(rows: pl.DataFrame, columns: Columns, header: Keys) -> pl.DataFrame:
     """A school is named without its nickname, as it is when the same file is fetched."""
-    blank = pl.repeat("", len(rows), eager=True)
-    text = pl.DataFrame({name: columns.get(key(name), blank) for name in college.COLUMNS})
     if not all(header[side].startswith(side) for side in HOME[:2]):  # --column changed them
         return rows
+    blank = pl.repeat("", len(rows), eager=True)
+    text = pl.DataFrame({name: columns.get(key(name), blank) for name in college.COLUMNS})
     schools = (
         pl.coalesce(columns.get(f"{side}location", blank).replace("", None), ours).alias(ours)
         for side, ours in zip(HOME[:2], _SIDES, strict=False)
