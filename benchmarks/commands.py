@@ -1,27 +1,26 @@
 """Whole commands, beside the least that each could cost."""
 
 import os
-import re
 import shutil
 import sys
 import tempfile
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from dataclasses import dataclass
-from datetime import date, timedelta
+from datetime import timedelta
 from pathlib import Path
 
 import polars as pl
 
 from benchmarks.fitting import compare, with_statsmodels
 from benchmarks.harness import Row, race
+from benchmarks.live_season import made_up_season, real_season, season_between
 from benchmarks.shell import command, courtrank
 from courtrank.config.league_files import load_league
 from courtrank.flows.orchestration.server import prefect_api
 from courtrank.reading.history import History
 from courtrank.warehouse.reader import Reader
 from testbed.games import results_frame
-from testbed.shared import HAS_REAL_DATA, games_file, replay_module
+from testbed.shared import HAS_REAL_DATA, games_file, replay_module, shared
 from testbed.site import made_up, running_site
 
 EMPTY_FLOW = "from prefect import flow; flow(lambda: None, name='empty')()"
@@ -63,8 +62,14 @@ class Material:
 def rows(quick: bool) -> list[Row]:
     with tempfile.TemporaryDirectory() as folder:
         material = Material(not quick and HAS_REAL_DATA, Path(folder))
-        material.empty_flow()()  # Prefect's first start sets up its database
-        return [_import(material), *_reading(material), *_nightly(material), _backfill(material)]
+        first_runs = _first_import(material), _first_demo(material)
+        return [
+            _import(material),
+            *first_runs,
+            *_reading(material),
+            _nightly(material),
+            _backfill(material),
+        ]
 
 
 def _import(material: Material) -> Row:
@@ -79,7 +84,7 @@ def _import(material: Material) -> Row:
         sample = 600 if material.is_real else 4
         (peer,) = compare("", seasons, {"": with_statsmodels}, sample, has_venues=True)
         theirs.append(peer.theirs)
-    work = f"`import --no-odds`, {len(seasons)} seasons: eight models, every date, written"
+    work = f"`import --no-odds`, {len(seasons)} seasons: every model, every date, written"
     return Row(work, "statsmodels fitting `mle` alone", min(ours), min(theirs), peer.agreement)
 
 
@@ -109,47 +114,46 @@ def _reading(material: Material) -> list[Row]:
     ]
 
 
-@contextmanager
-def _live_season(material: Material) -> Iterator[tuple[str, date, Callable[[date], None]]]:
-    """A site's address, its last morning, and a way to show it as of a morning."""
-    if not material.is_real:
-        with running_site() as site:
-            yield site.url, date(2023, 11, 1), lambda day: site.show(made_up(2024).before(day))
-        return
-    with replay_module().replay(night="2026-01-19") as site:
-
-        def show(today: date) -> None:
-            def blank(row: re.Match[bytes]) -> bytes:
-                is_later = row[1].decode() >= f"{today:%Y%m%d}"
-                return re.sub(rb'(_pts" ?>)\d+', rb"\1", row[0]) if is_later else row[0]
-
-            site.edit = lambda _, page: re.sub(rb'csk="(\d{8}).*?</tr>', blank, page)
-
-        yield site.url, date(2026, 1, 18), show
+def _first_import(material: Material) -> Row:
+    games = material.folder / "small.csv"
+    pl.read_csv(material.games_file()).head(20).write_csv(games)
+    times = []
+    for turn in range(material.rounds):
+        machine = {"NUMBA_CACHE_DIR": material.folder / f"compiled{turn}"}
+        runs = (material.run(f"small{turn}.{n}", "import", games, **machine) for n in (1, 2))
+        times.append(race(*runs, rounds=1))
+    work = "A machine's first import, of 20 games"
+    return Row(work, "its second", *map(min, zip(*times, strict=True)), is_floor=True)
 
 
-def _nightly(material: Material) -> list[Row]:
-    with _live_season(material) as (url, last, show):
-        mornings = (last - timedelta(back) for back in range(2 * material.rounds, -1, -1))
+def _first_demo(material: Material) -> Row:
+    """The empty flow leaves Prefect's database set up for the rows after this one."""
+    machine = {"NUMBA_CACHE_DIR": material.folder / "compiled"} if material.is_real else {}
+    times = race(material.run("demo", "demo", **machine), material.empty_flow(), rounds=1)
+    return Row("`demo` on a new machine", "an empty flow's first run", *times, is_floor=True)
 
-        def one_night(**server: str) -> list[float]:
-            show(today := next(mornings))
-            words = "history", "nightly", "--today", today
-            night = material.run(*words, COURTRANK_BBREF_URL=url, **server)
-            return race(night, material.empty_flow(**server), rounds=1)
 
-        one_night()  # the first only catches up
-        alone = [one_night() for _ in range(material.rounds)]
-        os.environ["PREFECT_API_URL"] = ""  # over any profile
-        with prefect_api(material.folder / "served", verbose=False) as api:
-            api.wait()
-            login = {"PREFECT_API_URL": api.url, "PREFECT_API_AUTH_STRING": api.secret}
-            served = [one_night(**login) for _ in range(material.rounds)]
-    works = "`nightly` with one new day on the full history", "The same, both on a running server"
-    return [
-        Row(work, "an empty Prefect flow", *map(min, zip(*times, strict=True)), is_floor=True)
-        for work, times in zip(works, (alone, served), strict=True)
-    ]
+def _nightly(material: Material) -> Row:
+    if material.is_real:
+        season_between().write_csv(material.folder / "between.csv")
+        material.run("history", "import", material.folder / "between.csv", "--no-odds")()
+        lines = shared("data/nba_player_box.parquet")
+        material.run("history", "import", "--box-scores", lines, "--no-odds")()
+    os.environ["PREFECT_API_URL"] = ""  # over any profile
+    with (
+        real_season() if material.is_real else made_up_season() as live,
+        prefect_api(material.folder / "new", verbose=False) as api,
+    ):
+        api.wait()
+        login = {"PREFECT_API_URL": api.url, "PREFECT_API_AUTH_STRING": api.secret}
+        times = []
+        for back in range(material.rounds, -1, -1):
+            live.show(today := live.last_morning - timedelta(back))
+            night = material.run("history", "nightly", "--today", today, **live.addresses, **login)
+            times.append(race(night, material.empty_flow(**login), rounds=1))
+    best = map(min, zip(*times[1:], strict=True))  # the first only catches up
+    work = "`nightly` with box scores and one new day, on the full history and a running server"
+    return Row(work, "an empty Prefect flow", *best, is_floor=True)
 
 
 def _backfill(material: Material) -> Row:
@@ -160,7 +164,6 @@ def _backfill(material: Material) -> Row:
         else:
             site.show(*map(made_up, (2021, 2022, 2023)))
             site.pages["/robots.txt"] = b"User-agent: *\nCrawl-delay: 0.05\n"
-        shutil.copytree(material.folder / "history/prefect", material.folder / "new/prefect")
         backfill = material.run("new", "backfill", seasons, COURTRANK_BBREF_URL=site.url)
         ours, empty = race(backfill, material.empty_flow(), rounds=1)
     floor = f"{len(site.requests)} requests × {gap} s, plus the empty flow"
