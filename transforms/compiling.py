@@ -17,6 +17,7 @@ from functools import cache, wraps
 from hashlib import sha256
 from pathlib import Path
 from threading import Lock
+from types import ModuleType
 from typing import Any, TypeVar, cast
 
 import numba
@@ -42,7 +43,7 @@ def compiled(**options: Any) -> Callable[[_Function], _Function]:
     def decorate(function: _Function) -> _Function:
         folder = _cache_folder(Path(function.__code__.co_filename))
         machine_code = _cached(function, folder, options)
-        was_cached = folder is not None and any(folder.glob("*/*.nbi"))
+        was_cached = folder is not None and _is_filled(folder)
 
         @wraps(function)
         def call(*arguments: Any, **named: Any) -> Any:
@@ -69,6 +70,16 @@ def sparing_the_compiler() -> Iterator[None]:
             yield
     finally:
         _is_sparing.reset(token)
+
+
+def awaits_compiling(module: ModuleType) -> bool:
+    """Whether its cache is empty, and could be filled."""
+    folder = _cache_folder(Path(str(module.__file__)))
+    return folder is not None and not _is_filled(folder)
+
+
+def _is_filled(folder: Path) -> bool:
+    return any(folder.glob("*/*.nbi"))
 
 
 def _cached(function: Callable[..., Any], folder: Path | None, options: dict[str, Any]) -> Any:

@@ -3,6 +3,7 @@
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import nullcontext
 from typing import TypeVar
 
 from courtrank.config.settings import Settings
@@ -10,10 +11,11 @@ from courtrank.flows.runs.log import RunLog
 from courtrank.flows.steps.batches import in_batches
 from courtrank.flows.steps.load import Load
 from courtrank.flows.steps.odds import odds_jobs, store_odds
+from courtrank.flows.steps.rehearsal import compiling_seeding_aside
 from courtrank.flows.steps.store import ROWS_PER_WRITE, store
 from courtrank.transforms.models.registry import MODELS
 from courtrank.transforms.tables.odds import odds_snapshots
-from courtrank.transforms.tables.season_frames import FitJob, fit_models
+from courtrank.transforms.tables.season_frames import FitJob, fit_models, is_small
 from courtrank.warehouse.writer import Writer
 
 ODDS_JOBS_AHEAD = 32
@@ -29,7 +31,10 @@ def fit_and_store(settings: Settings, log: RunLog, writer: Writer, loaded: Load)
     seasons = (loaded.history.seasons[year] for year in loaded.changed)
     most_rows = max((len(MODELS) * len(s.days) * len(s.teams) for s in seasons), default=1)
     fits = _in_threads(settings.cores, fit_models, jobs, ahead=ROWS_PER_WRITE // most_rows)
-    store(writer, log, loaded, fits)
+    history, last = loaded.history, max(loaded.changed, default=None)
+    needs_seeding = last and history.league.formats and not is_small(history.inputs(last))
+    with compiling_seeding_aside(settings.cores) if needs_seeding else nullcontext():
+        store(writer, log, loaded, fits)
 
 
 def simulate_and_store(settings: Settings, log: RunLog, loaded: Load, years: Iterable[int]) -> None:

@@ -35,6 +35,9 @@ class Api:
     def __init__(self, url: str, secret: str | None = None) -> None:
         self.url, self.secret = url, secret
 
+    def is_being_set_up(self) -> bool:
+        return False
+
     def has_stopped(self) -> bool:
         return False
 
@@ -176,6 +179,9 @@ class _OwnServer(Api):
         if self._starting.is_locked:
             write_atomically(self._home, self._is_set_up, b"")
             self._starting.release()
+
+    def is_being_set_up(self) -> bool:
+        return self._starting.is_locked
 
     def has_stopped(self) -> bool:
         return self._process.poll() is not None

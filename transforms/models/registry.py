@@ -22,7 +22,7 @@ from courtrank.transforms.models.plug_ins import plug_ins
 from courtrank.transforms.models.results_so_far import suited_to_results
 from courtrank.transforms.season import Season
 
-_MODELS = [
+BUILT_IN = [
     mle.MODEL,
     bayes.MODEL,
     margin.MODEL,
@@ -33,7 +33,7 @@ _MODELS = [
     dynamic.MODEL,
     roster.MODEL,
 ]
-MODELS: dict[str, Model] = {model.name: model for model in _MODELS}
+MODELS: dict[str, Model] = {model.name: model for model in BUILT_IN}
 MODELS |= {model.name: model for model in plug_ins(taken={*MODELS, BASELINE})}
 
 

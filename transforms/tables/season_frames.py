@@ -78,10 +78,14 @@ def joined_up_to(rows: int, fits: Iterable[SeasonFrames]) -> Iterator[SeasonFram
             batch = []
 
 
-def fit_models(job: FitJob) -> SeasonFrames:
-    seasons = *job.inputs.earlier, job.inputs.season
+def is_small(inputs: Inputs) -> bool:
+    seasons = *inputs.earlier, inputs.season
     results, teams = sum(s.is_played.sum() for s in seasons), max(len(s.teams) for s in seasons)
-    if results <= FEW_RESULTS and teams <= FEW_TEAMS:
+    return results <= FEW_RESULTS and teams <= FEW_TEAMS
+
+
+def fit_models(job: FitJob) -> SeasonFrames:
+    if is_small(job.inputs):
         # Python raises where compiled code goes on with an infinity, so a failure is not final.
         with suppress(ArithmeticError, ValueError), sparing_the_compiler():
             if not (frames := _frames(job)).models["failure"].count():
