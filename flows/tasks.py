@@ -23,7 +23,7 @@ from courtrank.flows.steps.fetch import Fetcher, FetchOptions, Scrape
 from courtrank.flows.steps.load import Load, load
 from courtrank.flows.steps.odds import odds_jobs, store_odds
 from courtrank.flows.steps.plans import PlannedSeason
-from courtrank.flows.steps.store import seasons_behind, store
+from courtrank.flows.steps.store import has_news, store
 from courtrank.reading.history import History
 from courtrank.report import page
 from courtrank.transforms.league import League
@@ -101,11 +101,7 @@ def publish_ratings(
     *,
     is_backfill: bool = False,
 ) -> History:
-    has_news = loaded.changes_anything
-    if not (has_news or is_backfill):
-        with reading(settings, log) as reader:
-            has_news = bool(seasons_behind(reader, loaded.history.league.key))
-    if has_news:
+    if has_news(settings, log, loaded, is_backfill=is_backfill):
         with writing(settings, log.run) as writer:
             store(writer, log, loaded, fits, is_backfill=is_backfill)
     return loaded.history

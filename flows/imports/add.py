@@ -17,6 +17,7 @@ from courtrank.flows.runs.access import league_lock, reading, writing
 from courtrank.flows.runs.journal import now
 from courtrank.flows.runs.recording import recorded_run
 from courtrank.flows.steps.load import Load, load
+from courtrank.flows.steps.store import has_news
 from courtrank.transforms.errors import InputError
 from courtrank.transforms.games import editions
 from courtrank.transforms.games.changes import describe_changes, describe_rows
@@ -49,8 +50,9 @@ def import_files(
         with league_lock(settings, log, league.key):
             if _last_publish(settings) != planned_on:
                 loaded, years, report = _plan(settings, league, files, options)
-            with writing(settings, log.run) as writer:
-                fit_and_store(settings, log, writer, loaded)
+            if has_news(settings, log, loaded):
+                with writing(settings, log.run) as writer:
+                    fit_and_store(settings, log, writer, loaded)
         if options.odds:
             simulate_and_store(settings, log, loaded, years)
     if loaded.side_tables and not (log.run.snapshots_written or log.run.odds_written):

@@ -5,6 +5,8 @@ from functools import partial
 
 import polars as pl
 
+from courtrank.config.settings import Settings
+from courtrank.flows.runs.access import reading
 from courtrank.flows.runs.log import RunLog
 from courtrank.flows.steps.load import Load
 from courtrank.flows.steps.odds import withdraw_odds
@@ -66,13 +68,21 @@ def store(
     _report_failures(log, key, failures)
     for warning in load.warnings:
         log.note(warning, needs_attention=True)
-    years += [] if is_backfill else seasons_behind(writer, key)
+    years += [] if is_backfill else _seasons_behind(writer, key)
     if years:
         writer.run("ledger.append", league=key, seasons=years, all_coming=not is_backfill)
     load.register.save(writer)  # last, since it also changes the archive
 
 
-def seasons_behind(reader: Reader, league: str) -> list[int]:
+def has_news(settings: Settings, log: RunLog, load: Load, *, is_backfill: bool = False) -> bool:
+    """Whether `store` would write anything. A publish copies the whole warehouse."""
+    if load.changes_anything or is_backfill:
+        return load.changes_anything
+    with reading(settings, log) as reader:
+        return bool(_seasons_behind(reader, load.history.league.key))
+
+
+def _seasons_behind(reader: Reader, league: str) -> list[int]:
     """A backfill leaves the forecasts of games further off for the next run to publish."""
     return [year for (year,) in reader.rows("ledger.seasons_behind", league=league).rows]
 

@@ -97,10 +97,12 @@ def test_its_imports_can_be_repeated_and_undone(old, has_archive):
     if not has_archive:
         shutil.rmtree(old.home / "archive")
     old("imports")
-    snapshots = old.value("SELECT count(*) FROM snapshots WHERE reason <> 'parameters'")
+    # Elo's prior has been rounded since then.
+    revised = "reason = 'parameters' OR (model, reason) = ('elo', 'prior, parameters')"
+    snapshots = old.value(unrevised := f"SELECT count(*) FROM snapshots WHERE NOT ({revised})")
     report = old("import", old.file("games.csv", JANUARY), *OFFICE).err
     assert "0 added, 0 changed, 0 removed" in report
-    assert old.value("SELECT count(*) FROM snapshots WHERE reason <> 'parameters'") == snapshots
+    assert old.value(unrevised) == snapshots
     assert (score(), old.value("SELECT count(*) FROM roster_moves")) == (120, 1)
     while "fix.csv" in old("imports").out:
         old("forget", "--file", "fix.csv", "--yes")

@@ -22,6 +22,8 @@ from courtrank.transforms.season import Season, digest
 
 LOGIT_PER_POINT = math.log(10) / 400
 MOST_CACHED_SEASONS = 4_096
+# Ratings enter a new season rounded, so that an old correction dies out instead of only fading.
+CARRIED_DECIMALS = 5
 
 # Each season's final ratings by lineage, under a hash of all that led to them. Without it,
 # fitting every season of a league would replay its history once for each.
@@ -57,7 +59,9 @@ def fit(inputs: Inputs, settings: Parameters) -> Fit:
 
 
 def memory(inputs: Inputs, settings: Parameters) -> bytes:
-    return digest(_history_digest(inputs.earlier), inputs.season.roster_digest)
+    carried = _carried(inputs.earlier, settings)
+    ratings = digest(msgspec.json.encode(carried, order="sorted") if carried else b"")
+    return digest(ratings, inputs.season.roster_digest)
 
 
 def _history_digest(seasons: tuple[Season, ...]) -> bytes:
@@ -76,7 +80,7 @@ def _carried(earlier: tuple[Season, ...], settings: Parameters) -> Mapping[str, 
     if len(_closing_ratings) > MOST_CACHED_SEASONS:
         _closing_ratings.clear()
     for key, season in reversed(unseen):
-        final = _play(season, closing, settings)[-1]
+        final = (_play(season, closing, settings)[-1].round(CARRIED_DECIMALS) + 0.0).tolist()
         played = np.flatnonzero(season.has_played[-1])
         closing = _closing_ratings[key] = {season.teams[i].lineage: final[i] for i in played}
     return closing
@@ -136,4 +140,4 @@ def _update_daily(
     return ratings
 
 
-MODEL = Model("elo", "Elo points", 1, Parameters, fit, memory)
+MODEL = Model("elo", "Elo points", 2, Parameters, fit, memory)

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
-from itertools import chain
+from itertools import accumulate, chain
 from typing import NamedTuple
 
 import msgspec
@@ -80,8 +80,9 @@ def joined_up_to(rows: int, fits: Iterable[SeasonFrames]) -> Iterator[SeasonFram
 
 def is_small(inputs: Inputs) -> bool:
     seasons = *inputs.earlier, inputs.season
-    results, teams = sum(s.is_played.sum() for s in seasons), max(len(s.teams) for s in seasons)
-    return results <= FEW_RESULTS and teams <= FEW_TEAMS
+    results = accumulate(season.is_played.sum() for season in seasons)
+    is_short = all(count <= FEW_RESULTS for count in results)
+    return is_short and all(len(season.teams) <= FEW_TEAMS for season in seasons)
 
 
 def fit_models(job: FitJob) -> SeasonFrames:

@@ -83,6 +83,19 @@ def test_a_correction_or_a_new_parameter_reaches_through_remembered_seasons():
     eve = fitted("elo", first).rating[0]
     assert not np.allclose(fitted("elo", corrected).rating[0], eve)
     assert not np.allclose(fitted("elo", first, k=10.0).rating[0], eve)
-    assert elo.memory(first, None) != elo.memory(corrected, None)
+    settings = elo.MODEL.settings(load_league("made-up"))
+    assert elo.memory(first, settings) != elo.memory(corrected, settings)
     elo._closing_ratings.clear()
     assert (fitted("elo", first).rating[0] == eve).all()
+
+
+def test_an_old_correction_stops_changing_the_prior():
+    league, later = load_league("made-up"), [random_games(y, season=y) for y in range(1981, 2021)]
+
+    def priors(seed):
+        seasons = build_seasons(pl.concat([random_games(seed, season=1980), *later]), league)
+        return [elo.memory(Inputs.of(seasons, y), elo.MODEL.settings(league)) for y in seasons]
+
+    is_same = np.equal(priors(1), priors(2))
+    assert not is_same[1:4].any()
+    assert is_same[-1]
