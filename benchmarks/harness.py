@@ -21,12 +21,16 @@ class Row:
         return f"{self.theirs / self.ours:.1f}x faster"
 
 
-def race(*contestants: Callable[[], object], rounds: int = 3) -> list[float]:
-    """Each contestant's best wall time. They take turns, so that a busy spell hits them all."""
+def race(
+    *contestants: Callable[[], object],
+    rounds: int = 3,
+    clock: Callable[[], float] = time.perf_counter,
+) -> list[float]:
+    """Each contestant's best time. They take turns, so that a busy spell hits them all."""
     best = [float("inf")] * len(contestants)
     for _ in range(rounds):
         for lane, contestant in enumerate(contestants):
-            start = time.perf_counter()
+            start = clock()
             contestant()
-            best[lane] = min(best[lane], time.perf_counter() - start)
+            best[lane] = min(best[lane], clock() - start)
     return best

@@ -15,37 +15,62 @@ from courtrank.transforms.arrays import day_date
 from courtrank.transforms.models.interface import Fit, Inputs
 from courtrank.transforms.models.registry import MODELS
 from courtrank.transforms.season import PLAYOFF, REGULAR, Season, build_seasons
-from courtrank.transforms.simulation.odds import simulate
+from courtrank.transforms.simulation.odds import odds_days, simulate
+from courtrank.transforms.tables.odds import OddsJob, in_jobs, odds_snapshots
 from testbed.games import as_games, results_frame
 from testbed.shared import HAS_REAL_DATA, real_seasons, shared_csv
 
 NBA = load_league("nba")
 DAILY_RUNS = 10_000
 # NumPy at its best fills one buffer that stays in the processor's cache.
-SEASONS_A_BUFFER = 25
+BUFFER = 30_000
 
 
 def rows(quick: bool) -> list[Row]:
-    runs = 10_000 if quick else 100_000
-    season, fit = _opening_day(quick)
+    seasons = _seasons(quick)
+    return [_opening_day(seasons, 10_000 if quick else 100_000), _every_date(seasons, quick)]
+
+
+def _opening_day(seasons: dict[int, Season], runs: int) -> Row:
+    season, fit = _fitted(seasons, 2024)
     ours = partial(simulate, season, NBA, fit, season.days[0], seed=0)
-    random, buffer = np.random.default_rng(0), np.empty((SEASONS_A_BUFFER, 1230))
-
-    def draw() -> None:
-        for _ in range(runs // SEASONS_A_BUFFER):
-            random.random(out=buffer)
-
     wins = ours(runs=1).expected_wins.sum()  # this also loads the compiled code
-    times = race(partial(ours, runs=runs), draw)
+    times = race(partial(ours, runs=runs), partial(_draw, runs * 1230))
     work = f"{runs:,} seasons with tiebreaks and playoffs"
-    return [Row(work, "NumPy drawing one number a game", *times, f"{wins:,.0f} games each", True)]
+    return Row(work, "NumPy drawing one number a game", *times, f"{wins:,.0f} games each", True)
 
 
-def _opening_day(quick: bool) -> tuple[Season, Fit]:
+def _every_date(seasons: dict[int, Season], quick: bool) -> Row:
+    years, step = ([2024], 50) if quick else ([2022, 2023, 2024], 1)
+    games = sum(int((seasons[y].day > day).sum()) for y in years for day in seasons[y].days[::step])
+    ours, theirs = partial(stored_odds, seasons, years, step), partial(_draw, DAILY_RUNS * games)
+    times = race(ours, theirs, rounds=1 if quick else 2, clock=time.process_time)
+    work = "Stored odds and stakes for every date of three seasons, CPU time"
+    beside = "NumPy drawing one number for each game still to play, in each run"
+    return Row(work, beside, *times, f"{DAILY_RUNS:,} runs a date", True)
+
+
+def stored_odds(seasons: dict[int, Season], years: Iterable[int], step: int = 1) -> None:
+    """As an import does, from the fits to the frames that it writes."""
+    for year in years:
+        days = odds_days(seasons[year], NBA)[::step].tolist()
+        for job in in_jobs(OddsJob(Inputs.of(seasons, year), NBA, "dynamic", days, DAILY_RUNS)):
+            odds_snapshots(job)
+
+
+def _draw(numbers: int) -> None:
+    random, buffer = np.random.default_rng(0), np.empty(BUFFER)
+    for _ in range(numbers // BUFFER):
+        random.random(out=buffer)
+
+
+def _seasons(quick: bool) -> dict[int, Season]:
     if not quick and HAS_REAL_DATA:
-        return _fitted(real_seasons(), 2024)
-    games = as_games(results_frame(make_seasons(NBA, [2023, 2024]).values()))
-    return _fitted(build_seasons(games, NBA), 2024)
+        return real_seasons()
+    games = as_games(
+        results_frame(make_seasons(NBA, range(2023 if quick else 2022, 2025)).values())
+    )
+    return build_seasons(games, NBA)
 
 
 def _fitted(seasons: dict[int, Season], year: int) -> tuple[Season, Fit]:
@@ -101,7 +126,7 @@ def brier_scores(fitted: Callable[[int], tuple[Season, Fit]]) -> pl.DataFrame:
 def main() -> None:
     for row in rows(quick=False):
         print(f"{row.work}: {row.ours:.2f} s; {row.beside}: {row.theirs:.2f} s; {row.ratio}")
-    season, fit = _opening_day(quick=False)
+    season, fit = _fitted(_seasons(quick=False), 2024)
     for runs in (10_000, 1_000_000):
         tracemalloc.start()
         simulate(season, NBA, fit, season.days[0], runs=runs, seed=0)
@@ -109,10 +134,11 @@ def main() -> None:
         print(f"Arrays at their peak, {runs:,} runs: {peak / 1e6:.0f} MB")
         tracemalloc.stop()
     if HAS_REAL_DATA:
-        start = time.process_time()
-        for day in season.days:
-            simulate(season, NBA, fit, day, runs=DAILY_RUNS, seed=day)
-        print(f"All {len(season.days)} dates: {time.process_time() - start:.1f} s of CPU")
+        years = sorted(real_seasons())
+        start, sample = time.process_time(), years[5::12]
+        stored_odds(real_seasons(), sample)
+        scaled = (time.process_time() - start) * len(years) / len(sample)
+        print(f"All {len(years)} seasons, from {len(sample)} of them: {scaled:.0f} s of CPU")
         for name, value in (
             brier_scores(partial(_fitted, real_seasons())).row(0, named=True).items()
         ):

@@ -1,6 +1,5 @@
 """Find the dates that lack current odds, and store odds once they are drawn."""
 
-import math
 from collections.abc import Iterable, Sequence
 
 import polars as pl
@@ -14,15 +13,14 @@ from courtrank.transforms.errors import InputError
 from courtrank.transforms.models.registry import model_named
 from courtrank.transforms.simulation.eligibility import (
     odds_days,
-    rules_digest,
+    rules_digests,
     unqualified_teams,
     why_no_odds,
 )
-from courtrank.transforms.tables.odds import OddsFrames, OddsJob
+from courtrank.transforms.tables.odds import OddsFrames, OddsJob, in_jobs
 from courtrank.warehouse.writer import Writer
 
 SIMULATING = "Simulating"
-DAYS_PER_JOB = 40
 
 
 def odds_jobs(
@@ -51,17 +49,15 @@ def odds_jobs(
         if model is None or (league.key, year, model.name) in log.failed_fits:
             reasons[year] = f"The model {(model or choices[-1]).name} has not rated it."
             continue
+        days = odds_days(season, league).tolist()
         days = [
             day
-            for day in odds_days(season, league).tolist()
-            if day
-            >= season.days[0] + (model.memory is None)  # the eve has ratings only with a prior
-            and (year, model.name, day_date(day), rules_digest(season, league, day)) not in current
+            for day, rules in zip(days, rules_digests(season, league, days), strict=True)
+            if day > season.eve or model.memory  # the eve has ratings only with a prior
+            if (year, model.name, day_date(day), rules) not in current
         ]
         log.progress.expect(SIMULATING, len(days))
-        # Every job takes days from the whole season, since early days cost the most.
-        count, inputs = math.ceil(len(days) / DAYS_PER_JOB), history.inputs(year)
-        jobs += [OddsJob(inputs, league, model.name, days[n::count], runs) for n in range(count)]
+        jobs += in_jobs(OddsJob(history.inputs(year), league, model.name, days, runs))
         if reason := why_no_odds(season, league, int(season.days[-1])):
             reasons[year] = reason
         elif days and (teams := unqualified_teams(season, league)):

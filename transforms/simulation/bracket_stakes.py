@@ -18,8 +18,8 @@ from courtrank.transforms.simulation.starting_point import StartingPoint
 
 class _Prize(NamedTuple):
     name: str
-    won_in: list[int]  # the slots of the teams that get it
-    lost_in: list[int]
+    won_in: set[int]  # the slots of the teams that get it
+    lost_in: set[int]
     last_round: int  # that bears on it
 
 
@@ -35,8 +35,10 @@ class BracketStakes:
 
     def __init__(self, start: StartingPoint, games: Sequence[int]) -> None:
         self.start, graph = start, start.field.graph
-        self.playoffs = _Prize("playoffs", graph.entrants[0], graph.eliminated[0], 0)
-        self.title = _Prize("title", graph.entrants[-1], graph.eliminated[-1], graph.final.round)
+        self.playoffs = _Prize("playoffs", set(graph.entrants[0]), set(graph.eliminated[0]), 0)
+        self.title = _Prize(
+            "title", set(graph.entrants[-1]), set(graph.eliminated[-1]), graph.final.round
+        )
         self.games = dict(self._placed(games))
 
     def count(self, batch: Batch, postseason: Postseason) -> Ints:
@@ -44,12 +46,13 @@ class BracketStakes:
         counts = np.zeros((len(self.games), 2, 2, 2), np.int64)
         for own, (match, number, teams, prizes) in zip(counts, self.games.values(), strict=True):
             last_round = max(prize.last_round for prize in prizes)
+            slots = {*match.sides, *self.start.field.graph.leads_to[match.sides[0]]}
             for side, winner in enumerate(teams):
                 after = postseason.with_result(match, number, winner, last_round)
                 for other, (team, prize) in enumerate(zip(teams, prizes, strict=True)):
-                    own[other, int(other != side)] = [
-                        after.runs_with(team, each.won_in) for each in (self.playoffs, prize)
-                    ]
+                    made = after.runs_with(team, slots & self.playoffs.won_in)
+                    won = after.runs_with(team, slots & prize.won_in)
+                    own[other, int(other != side)] = len(after.runs) if match.round else made, won
         return counts
 
     def stakes(self, counts: Ints, runs: int) -> Iterator[tuple[int, list[Stake]]]:
@@ -80,7 +83,7 @@ class BracketStakes:
         if not match.round and self.start.possible.can_miss[0, team]:
             return self.playoffs
         if match.is_series and len(match.pattern) > 1 and match != self.start.field.graph.final:
-            return _Prize("series", [match.winner], [match.results[1]], match.round)
+            return _Prize("series", {match.winner}, {match.results[1]}, match.round)
         return self.title
 
     def _are_settled(self, game: _Game, team: int, prize: _Prize) -> list[bool]:

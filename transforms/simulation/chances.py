@@ -4,36 +4,27 @@ A run draws each team's strength. Whatever else the forecast knows of a game, su
 floor or a short rest, is its boost: a factor on the odds of one side.
 """
 
+import math
 from functools import cache, cached_property
-from typing import NamedTuple
 
 import numpy as np
 
-from courtrank.transforms.arrays import Bools, Floats, Ints
+from courtrank.transforms.arrays import Floats
 from courtrank.transforms.models.forecast import Pairings, edges
 from courtrank.transforms.models.interface import Fit
 from courtrank.transforms.season import PLAYOFF, REGULAR
-from courtrank.transforms.simulation.field import Field
+from courtrank.transforms.simulation.field import Field, Singles
 from courtrank.transforms.simulation.graph import Match
-from courtrank.transforms.simulation.random_numbers import Singles
 from courtrank.transforms.simulation.replay import Series, stage_of
 from courtrank.transforms.simulation.schedule import Fixtures
 
 # Log-odds are cut off here, where single precision still holds a product of three powers.
 LARGEST_LOG_ODDS = 25
+LARGEST_POWER = math.exp(LARGEST_LOG_ODDS)
 # Where the schedule does not say, a round and a game of a series take this long.
 ROUND_DAYS, GAME_DAYS = 14, 2
-
-
-class SeriesGames(NamedTuple):
-    """The games of one match, in many runs. Arrays by run may have one entry for them all."""
-
-    match: Match
-    first: Ints
-    second: Ints
-    has_court: Bools  # for the first side
-    has_floor: Bools | None  # False where the floor is neutral, whatever the pattern says
-    so_far: Series | None  # where the two teams are known, and the regular season is over
+# The court of a series, for its first side. It is 0 without home court and 1 with it.
+NO_COURT = 2
 
 
 class Chances:
@@ -49,12 +40,13 @@ class Chances:
         self.playoff_mean = self.mean * (fit.playoffs.stretch if fit.playoffs else 1)
         playoff_home = fit.playoffs.home[self.row] if fit.playoffs else 0
         host = self.slope * (np.nan_to_num(fit.home_advantage[self.row]) + playoff_home)
-        self._court = _boost(np.array([-host, host]))  # without home court, and with it
+        self._by_venue = as_power(host * np.outer([1, -1, 0], [-1, 1, 0]))  # H, A or N, and court
         playoff_days = season.day[season.stage == PLAYOFF]
         regular_end = season.day[season.stage == REGULAR].max(initial=day)
         is_listed = playoff_days.size and day == regular_end
         self._opening = int(playoff_days[0] if is_listed else regular_end + GAME_DAYS)
         self._next_boost = cache(self._listed_boost)
+        self._lifts = cache(self._series_lifts)
 
     def regular_boosts(self, fixtures: Fixtures) -> Singles:
         """By fixture, for the home side."""
@@ -69,30 +61,32 @@ class Chances:
             fixtures.is_neutral,
         )
         log_odds = self.slope * edges(self._known, self._fit, pairings)
-        return _boost(log_odds - self.mean[fixtures.home] + self.mean[fixtures.away])
+        return as_power(log_odds - self.mean[fixtures.home] + self.mean[fixtures.away])
 
-    def series_boosts(self, games: SeriesGames) -> list[Singles]:
-        """By game, then run, for the first side. Games with the same boost share one array."""
-        at_home = self._court.take(games.has_court.view(np.uint8))
-        if games.has_floor is not None:
-            at_home = np.where(games.has_floor, at_home, np.float32(1))
-        by_venue = {"H": at_home, "A": np.reciprocal(at_home), "N": np.ones(1, np.float32)}
-        boosts: list[Singles] = [by_venue[venue] for venue in games.match.pattern]
-        played = sum(game.day <= self._day for game in games.so_far.games) if games.so_far else 0
+    def series_boosts(
+        self, match: Match, due: tuple[Series, int, int] | None
+    ) -> tuple[Singles, Singles]:
+        """For the first side: boosts by game and court, and lifts by game and team, if any.
+
+        `due` is the series so far and its two teams, once the regular season is over.
+        """
+        boosts = self._by_venue.take(["HAN".index(venue) for venue in match.pattern], axis=0)
+        lifts = np.ones((0, len(self.mean)), np.float32)
+        played = sum(game.day <= self._day for game in due[0].games) if due else 0
         if self._fit.lift:
-            start = max(self._opening + ROUND_DAYS * max(games.match.round - 1, 0), self._day + 1)
-            days = start + GAME_DAYS * (np.arange(len(boosts))[:, None] - played).clip(0)
-            lift = self.slope * self._fit.lift(np.array(self.row), days, self._field.members)
-            powers = _boost(np.broadcast_to(lift, (len(boosts), len(self.mean))))
-            boosts = [
-                boost * power.take(games.first) / power.take(games.second)
-                for boost, power in zip(boosts, powers, strict=True)
-            ]
-        if games.so_far and played < len(boosts):
-            pair = int(games.first[0]), int(games.second[0])
-            listed = self._next_boost(stage_of(games.match), *pair)
-            boosts[played] = boosts[played] if listed is None else listed
-        return boosts
+            start = max(self._opening + ROUND_DAYS * max(match.round - 1, 0), self._day + 1)
+            lifts = self._lifts(start, len(boosts), played).copy()
+        if due and played < len(boosts):
+            listed = self._next_boost(stage_of(match), *due[1:])
+            if listed is not None:
+                boosts[played], lifts[played : played + 1] = listed, 1
+        return boosts, lifts
+
+    def _series_lifts(self, start: int, games: int, played: int) -> Singles:
+        assert self._fit.lift
+        days = start + GAME_DAYS * (np.arange(games)[:, None] - played).clip(0)
+        lift = self.slope * self._fit.lift(np.array(self.row), days, self._field.members)
+        return as_power(np.broadcast_to(lift, (games, len(self.mean))))
 
     def _listed_boost(self, stage: int, first: int, second: int) -> Singles | None:
         """Of a pair's next game, if that is listed.
@@ -107,7 +101,7 @@ class Chances:
             return None
         edge = self._series_edges[game]
         log_odds = self.slope * np.where(home[game] == first, edge, -edge)
-        return _boost(log_odds - self.playoff_mean[first] + self.playoff_mean[second])
+        return as_power(log_odds - self.playoff_mean[first] + self.playoff_mean[second])
 
     @cached_property
     def _series_edges(self) -> Floats:
@@ -119,5 +113,5 @@ class Chances:
         return found
 
 
-def _boost(log_odds: Floats) -> Singles:
-    return np.exp(np.clip(log_odds, -LARGEST_LOG_ODDS, LARGEST_LOG_ODDS)).astype(np.float32)
+def as_power(log_odds: Floats | Singles) -> Singles:
+    return np.asarray(np.exp(log_odds.clip(-LARGEST_LOG_ODDS, LARGEST_LOG_ODDS)), np.float32)

@@ -1,6 +1,8 @@
 """Whether a day can have odds. Nothing here loads the compiled code."""
 
 from bisect import bisect_left
+from collections.abc import Iterable
+from functools import cache, partial
 
 import numpy as np
 
@@ -13,7 +15,7 @@ from courtrank.transforms.simulation.config_lines import (
     length_lines,
     team_lines,
 )
-from courtrank.transforms.simulation.field import MOST_SEEDED, Field, rule_spans
+from courtrank.transforms.simulation.field import MANY_TEAMS, MOST_SEEDED, Field, rule_spans
 from courtrank.transforms.simulation.layout import UnfitRules
 from courtrank.transforms.simulation.real_seeding import by_record, pin_seeds
 from courtrank.transforms.simulation.replay import gather_games
@@ -104,6 +106,13 @@ def rules_digest(season: Season, league: League, day: int) -> str:
     return f"{hashed} {min(field.first_day, day + 1)}"
 
 
+def rules_digests(season: Season, league: League, days: Iterable[int]) -> list[str]:
+    """Without a bracket, one serves for each span of days that has the same rules."""
+    firsts = [] if bracket_of(season, league) else [int(d[0]) for d in rule_spans(season, league)]
+    hashed = cache(partial(rules_digest, season, league))
+    return [hashed(max((first for first in firsts if first <= day), default=day)) for day in days]
+
+
 def _no_field(season: Season, league: League) -> str:
     if entries := bracket_of(season, league):
         return why_incomplete(season, league, entries) or (
@@ -122,7 +131,7 @@ def _no_field(season: Season, league: League) -> str:
         "with `courtrank import --bracket FILE`."
     )
     counts = np.bincount(np.append(season.home, season.away)[np.tile(season.stage == REGULAR, 2)])
-    if not 2 <= np.count_nonzero(counts) <= MOST_SEEDED:
+    if not 2 <= np.count_nonzero(counts) <= MANY_TEAMS:
         return cause
     lines = format_lines(season.year, counts[counts > 0].tolist())
     return f"{cause} For a league, adapt (see docs/odds.md) and {addition(league, lines)}"

@@ -16,23 +16,30 @@ from courtrank.transforms.simulation.layout import Group, lay_out
 from courtrank.transforms.simulation.rules import Rules, formats_of
 
 Shorts = NDArray[np.int16]
+Singles = NDArray[np.float32]
+Swings = NDArray[np.signedinteger]  # as narrow as the number of games allows
 # Results are counted in halves of a win, so that a draw is a whole number too.
 WIN = 2
 # A table holds every pair of teams, so its memory grows with the square of this.
-MOST_SEEDED = 100
+MOST_SEEDED = 500
+# A league with more is not taken to be one table, unless its rules give its season a length.
+MANY_TEAMS = 100
 # League points are divided by this, so that they too sort as a share below 1.
-POINTS_SCALE = 2**32
+POINTS_SCALE = 2**20
 
 
 class LeagueTable(NamedTuple):
     """Regular seasons side by side on the last axis: one real season's days, or simulated runs.
 
-    A team's points over another are `points` + `win_margin` × its net wins, give or take
-    √`points_variance`. Real results need only the first term.
+    In simulated runs, `beat` has each game still to play as a draw, and `swing` says how those of
+    a pair went instead. A team's points over another are `points` + `win_margin` × its net wins,
+    give or take √`points_variance`. Real results need only the first term.
     """
 
-    beat: Shorts  # by team and opponent: halves of a win
-    share: Floats  # by team: the winning percentage or points, negative for a team ranked last
+    beat: Shorts  # by team and opponent: halves of a win; one season may serve for all
+    pair: Ints  # by team and opponent: their row of `swing`
+    swing: Swings  # by pair: what its lower-numbered team gains from the other
+    share: Singles  # by team: the winning percentage or points, negative for a team ranked last
     draws: Ints  # by team; a last axis of length one serves every season
     lots: NDArray[np.uint16]  # by team
     points: Floats  # by team and opponent; a last axis of length one serves every season
@@ -107,6 +114,12 @@ class Field:
         return self._labels(self.divisions)
 
     @cached_property
+    def lots(self) -> NDArray[np.uint16]:
+        """By team, for the real standings."""
+        texts = (f"{self.season.year} {code}".encode() for code in self.codes)
+        return np.array([int.from_bytes(digest(text)[:2]) for text in texts], np.uint16)
+
+    @cached_property
     def seed(self) -> Ints:
         """By place, from 1."""
         return np.concatenate([np.arange(len(teams)) + 1 for teams in self.groups])
@@ -155,17 +168,21 @@ class Field:
         number[self.members] = np.arange(len(self))
         return number[self.season.home], number[self.season.away]
 
-    def share(self, won: NDArray[np.number], total: NDArray[np.number], draws: Ints) -> Floats:
-        """By team, then season: what the seeding sorts on. A team with no games is at .500."""
-        share: Floats = np.full(won.shape, 0.5)
+    def share(self, won: NDArray[np.number], total: NDArray[np.number], draws: Ints) -> Singles:
+        """By team, then season: what the seeding sorts on. A team with no games is at .500.
+
+        Single precision tells all records apart in seasons of up to a thousand games.
+        """
         if worth := self.rules.table_points:
             wins, losses = (won - draws) / WIN, (total - won - draws) / WIN
-            share[:] = (
-                worth.win * wins + worth.per_draw * draws + worth.loss * losses
-            ) / POINTS_SCALE
+            points = worth.win * wins + worth.per_draw * draws + worth.loss * losses
+            share: Singles = np.divide(points, POINTS_SCALE, dtype=np.float32)
         else:
-            np.divide(won, total, out=share, where=total > 0, dtype=np.float64)
-        share[[code in self.rules.ranked_last for code in self.codes]] -= 2
+            share = np.divide(won, np.maximum(total, 1), dtype=np.float32)
+            if not total.all():
+                share += 0.5 * (total == 0)
+        if self.rules.ranked_last:
+            share[[code in self.rules.ranked_last for code in self.codes]] -= 2
         return share
 
     def table(self, days: Ints) -> LeagueTable:
@@ -178,12 +195,13 @@ class Field:
         draws = np.zeros(won.shape, np.int64)
         if is_drawn.any():
             draws[:] = self._totals(days, is_drawn, is_drawn).sum(axis=1)
-        lots = [int.from_bytes(digest(f"{season.year} {c}".encode())[:2]) for c in self.codes]
         return LeagueTable(
             beat=beat,
+            pair=np.zeros((len(self), len(self)), np.int64),
+            swing=np.zeros((1, 1), np.int8),
             share=self.share(won, won + halves.sum(axis=0), draws),
             draws=draws,
-            lots=np.repeat(np.array(lots, np.uint16)[:, None], len(days), axis=1),
+            lots=self.lots[:, None].repeat(len(days), axis=1),
             points=self._totals(days, margin, -margin),
             points_variance=np.zeros((len(self), len(self))),
             win_margin=0.0,

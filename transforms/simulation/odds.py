@@ -60,6 +60,30 @@ LIKELY_BRACKET = pl.Schema(
         "position": pl.Int32(),  # among the graph's matches, from 1
     }
 )
+TEAMS = pl.Schema(
+    {
+        "team": pl.String(),
+        "expected_wins": pl.Float64(),
+        "wins_low": pl.Int64(),
+        "wins_high": pl.Int64(),
+        **{
+            column.format(name): kind
+            for names in (
+                ["play_in", "playoffs", "finals", "title"],
+                ["avoid_play_in"],
+                ["division"],
+            )
+            for column, kind in (("p_{}", pl.Float64()), ("is_{}_settled", pl.Boolean()))
+            for name in names
+        },
+        "seed_group": pl.String(),
+    }
+)
+_CHANCE = {"probability": pl.Float64(), "is_settled": pl.Boolean()}
+SEEDS = pl.Schema({"team": pl.String(), "seed": pl.Int64(), **_CHANCE})
+ROUNDS = pl.Schema({"team": pl.String(), "round": pl.Int64(), "round_name": pl.String(), **_CHANCE})
+SCHEMAS = TEAMS, SEEDS, ROUNDS, LIKELY_BRACKET, STAKES
+Columns = dict[str, list[Any]]
 
 
 @dataclass(frozen=True)
@@ -184,54 +208,56 @@ def odds_from(simulator: "Simulator", runs: int, threads: int, stakes_of: Sequen
     )
 
 
-def odds_frames(season: Season, odds: Odds) -> tuple[pl.DataFrame, ...]:
-    """A row for each team; for each team and seed; for each team and round; series; and game."""
-    codes, shown = pl.Series(season.codes, dtype=pl.String), np.flatnonzero(odds.is_simulated)
+def odds_frames(season: Season, odds: Odds) -> list[pl.DataFrame]:
+    return list(map(pl.DataFrame, odds_columns(season, odds), SCHEMAS))
+
+
+def odds_columns(season: Season, odds: Odds) -> tuple[Columns, ...]:
+    """The tables of SCHEMAS. Lists cost far less than frames where many days are to be joined."""
+    codes, shown = np.array(season.codes, object), np.flatnonzero(odds.is_simulated)
     is_open = odds.can_reach & odds.can_miss
-
-    def chances(*named: tuple[str, Floats, Bools]) -> dict[str, NDArray[Any]]:
-        return {f"p_{name}": p[shown] for name, p, _ in named} | {
-            f"is_{name}_settled": ~undecided[shown] for name, _, undecided in named
-        }
-
-    def if_so(applies: bool, columns: dict[str, NDArray[Any]]) -> dict[str, pl.Series]:
-        series = {name: pl.Series(values) for name, values in columns.items()}
-        return series if applies else {name: s.clear(len(s)) for name, s in series.items()}
-
     can_fail_to_avoid = odds.can_play_in | odds.can_miss[:, 0]
-    avoiding = "avoid_play_in", odds.p_avoid_play_in, odds.can_avoid_play_in & can_fail_to_avoid
-    division = "division", odds.p_division, odds.can_win_division & odds.can_lose_division
-    teams = {
-        "team": codes.gather(shown),
-        **{name: getattr(odds, name)[shown] for name in ("expected_wins", "wins_low", "wins_high")},
-        **chances(
-            ("play_in", odds.p_play_in, odds.can_play_in & odds.can_skip_play_in),
-            ("playoffs", odds.p_playoffs, is_open[:, 0]),
-            ("finals", odds.p_finals, is_open[:, -2]),
-            ("title", odds.p_title, is_open[:, -1]),
-        ),
-        **if_so(odds.has_play_in, chances(avoiding)),
-        **if_so(bool(odds.can_win_division.any()), chances(division)),
-        "seed_group": pl.Series([name or None for name in odds.group[shown]], dtype=pl.String),
+    chances = {
+        "play_in": (odds.p_play_in, odds.can_play_in & odds.can_skip_play_in),
+        "playoffs": (odds.p_playoffs, is_open[:, 0]),
+        "finals": (odds.p_finals, is_open[:, -2]),
+        "title": (odds.p_title, is_open[:, -1]),
     }
+    if odds.has_play_in:
+        chances["avoid_play_in"] = odds.p_avoid_play_in, odds.can_avoid_play_in & can_fail_to_avoid
+    if odds.can_win_division.any():
+        chances["division"] = odds.p_division, odds.can_win_division & odds.can_lose_division
+    teams = {
+        "team": codes,
+        **{name: getattr(odds, name) for name in ("expected_wins", "wins_low", "wins_high")},
+        **{f"p_{name}": chance for name, (chance, _) in chances.items()},
+        **{f"is_{name}_settled": ~undecided for name, (_, undecided) in chances.items()},
+        "seed_group": np.array([name or None for name in odds.group.tolist()], object),
+    }
+    nothing = np.full(len(codes), None)
     team, seed = np.nonzero(np.arange(odds.seed_odds.shape[1]) < odds.seed_count[:, None])
     is_only = odds.can_take_seed.sum(axis=1) == 1
     seeds = {
-        "team": codes.gather(team),
+        "team": codes[team],
         "seed": seed + 1,
         "probability": odds.seed_odds[team, seed],
         "is_settled": ~odds.can_take_seed[team, seed] | is_only[team],
     }
     team, stage = np.nonzero(np.broadcast_to(odds.is_simulated[:, None], odds.round_odds.shape))
     rounds = {
-        "team": codes.gather(team),
+        "team": codes[team],
         "round": stage + 1,
-        "round_name": pl.Series(odds.round_names).gather(stage),
+        "round_name": np.array(odds.round_names, object)[stage],
         "probability": odds.round_odds[team, stage],
         "is_settled": ~is_open[team, stage],
     }
-    series, stakes = pl.DataFrame(odds.series, LIKELY_BRACKET), pl.DataFrame(odds.stakes, STAKES)
-    return pl.DataFrame(teams), pl.DataFrame(seeds), pl.DataFrame(rounds), series, stakes
+    return (
+        {name: teams.get(name, nothing)[shown].tolist() for name in TEAMS},
+        {name: seeds[name].tolist() for name in SEEDS},
+        {name: rounds[name].tolist() for name in ROUNDS},
+        {name: [row[name] for row in odds.series] for name in LIKELY_BRACKET},
+        {name: [row[name] for row in odds.stakes] for name in STAKES},
+    )
 
 
 def draw_bracket(

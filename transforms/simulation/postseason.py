@@ -9,25 +9,31 @@ import numpy as np
 from numpy.typing import NDArray
 
 from courtrank.transforms.arrays import Bools, Floats, Ints
-from courtrank.transforms.simulation.chances import Chances, SeriesGames
-from courtrank.transforms.simulation.field import LeagueTable, Shorts
+from courtrank.transforms.simulation.chances import NO_COURT, Chances
+from courtrank.transforms.simulation.field import LeagueTable, Shorts, Singles
+from courtrank.transforms.simulation.games import play_series
 from courtrank.transforms.simulation.graph import Match, Reseeding, Step
-from courtrank.transforms.simulation.random_numbers import DRAW_RANGE, Draws, Singles
+from courtrank.transforms.simulation.random_numbers import Draws
 from courtrank.transforms.simulation.replay import Series, is_held
 from courtrank.transforms.simulation.starting_point import StartingPoint
+from courtrank.transforms.simulation.tie_steps import TieSteps, of_teams
 from courtrank.transforms.simulation.tiebreaks import wins_tie
 
 _Number = TypeVar("_Number", bound=np.number)
+ALWAYS, _UNPLAYED = np.ones(1, np.bool_), Series({})
 
 
 class Finish(NamedTuple):
     """The end of the regular season. The last axis is the run, or 1 long where all are alike."""
 
-    order: Ints  # by place: the team
-    is_winner: Bools  # by team: won its division
+    order: Shorts  # by place: the team
     wins: Shorts  # by team, in halves
     total: Shorts  # by team: wins and losses, in halves
-    table: LeagueTable
+    steps: TieSteps
+
+    @property
+    def table(self) -> LeagueTable:
+        return self.steps.table
 
 
 class PlayedMatch(NamedTuple):
@@ -40,10 +46,10 @@ class PlayedMatch(NamedTuple):
     series: Series  # the results that were given
     is_set: bool  # these two teams are known to meet
     is_held: Bools
-    first: Ints
-    second: Ints
-    first_seed: Ints
-    second_seed: Ints
+    first: Shorts
+    second: Shorts
+    first_seed: Shorts
+    second_seed: Shorts
     first_won: Bools  # by game and run, as if all were played, unless the match was over
     first_advances: Bools
 
@@ -67,8 +73,8 @@ class Postseason:
         self.start, self.finish, self.power, self.chances = start, finish, power, chances
         self.runs, self._draws, self._set_chances = np.arange(power.shape[1]), draws, set_chances
         # By slot of the graph, and then by run.
-        self.team: dict[int, Ints] = dict(enumerate(finish.order))
-        self.seed: dict[int, Ints] = dict(enumerate(start.field.seed[:, None]))
+        self.team: dict[int, Shorts] = dict(enumerate(finish.order))
+        self.seed: dict[int, Shorts] = dict(enumerate(start.field.seed[:, None].astype(np.int16)))
         self.played: dict[Match, PlayedMatch] = {}
         for step in start.field.graph.steps:
             self._take(step)
@@ -119,11 +125,10 @@ class Postseason:
     def _advance(self, match: Match, stays: Bools) -> None:
         """`stays` is whether the first side won."""
         (a, b), team, seed = match.sides, self.team, self.seed
-        keeps_seed = stays if match.round else np.ones(1, np.bool_)
         for slot, (one, other) in zip(match.results, ((a, b), (b, a)), strict=True):
             if slot in self.start.field.graph.used_slots:
-                team[slot] = _either(stays, team[one], team[other])
-                seed[slot] = _either(keeps_seed, seed[one], seed[other])
+                team[slot] = either(stays, team[one], team[other])
+                seed[slot] = either(stays, seed[one], seed[other]) if match.round else seed[one]
 
     def _reseed(self, step: Reseeding) -> None:
         teams, seeds = ([by_slot[s] for s in step.sides] for by_slot in (self.team, self.seed))
@@ -136,95 +141,86 @@ class Postseason:
         team, seed, merit = np.split(rows, 3)
         order = np.lexsort((seed, -merit), axis=0)
         seed = np.sort(seed, axis=0) if step.by == "wins" else np.take_along_axis(seed, order, 0)
-        self.team |= zip(step.results, np.take_along_axis(team, order, 0).astype(int), strict=True)
-        self.seed |= zip(step.results, seed.astype(int), strict=True)
+        self.team |= zip(
+            step.results, np.take_along_axis(team, order, 0).astype(np.int16), strict=True
+        )
+        self.seed |= zip(step.results, seed.astype(np.int16), strict=True)
 
     def _play(self, match: Match, draws: Draws) -> PlayedMatch:
-        possible, held = self.start.possible, np.ones(1, np.bool_)
-        first, second = (self.team[slot] for slot in match.sides)
-        seed_a, seed_b = (self.seed[slot] for slot in match.sides)
-        given, is_set = possible.series.get(match, Series({})), bool(possible.teams(match.sides))
+        possible, held, (a, b) = self.start.possible, ALWAYS, match.sides
+        first, second, seeds = self.team[a], self.team[b], (self.seed[a], self.seed[b])
+        given, pair = possible.series.get(match, _UNPLAYED), possible.teams(match.sides)
         if match.within_games is not None and not given.winners:
             held = is_held(match, self._net(first) - self._net(second))
-        is_over = given.is_over(match, int(first[0]), int(second[0])) or possible.is_closed(match)
+        is_over = (pair and given.is_over(match, *pair)) or possible.is_closed(match)
         if is_over and len(given.winners) == len(given.games):
             won = np.equal.outer(list(given.winners.values()), first)
         else:
-            has_floor = np.minimum(seed_a, seed_b) <= match.host_seeds if match.host_seeds else None
-            has_court = self._has_home_court(match, given)
-            is_due = is_set and not self.start.fixtures.game.size
-            games = SeriesGames(
-                match, first, second, has_court, has_floor, given if is_due else None
+            court = self._has_home_court(match, given).view(np.uint8)
+            if match.host_seeds:
+                court = np.where(np.minimum(*seeds) <= match.host_seeds, court, np.uint8(NO_COURT))
+            due = (given, pair[0], pair[1]) if pair and not self.start.fixtures.game.size else None
+            court = court if len(court) > 1 else np.full(len(self.runs), court[0])
+            won, room = np.empty(draws.shape, np.bool_), np.empty((2, len(self.runs)), np.float32)
+            play_series(
+                first,
+                second,
+                court,
+                self.power,
+                *self.chances.series_boosts(match, due),
+                draws,
+                room,
+                won,
             )
-            won = self._games(games, draws)
             for game, game_winner in given.winners.items():
                 won[game] = first == game_winner
-        advances = _has_won(match, won) | ~held
+        advances = _has_won(match, won) if held is ALWAYS else _has_won(match, won) | ~held
         if given.walkover is not None:
             advances = first == given.walkover
-        return PlayedMatch(match, given, is_set, held, first, second, seed_a, seed_b, won, advances)
-
-    def _games(self, games: SeriesGames, draws: Draws) -> Bools:
-        """By game and run: whether the first side wins."""
-        odds_against = self._of(self.power, games.second) / self._of(self.power, games.first)
-        won, limits = np.empty(draws.shape, np.bool_), {}
-        for game, boost in enumerate(self.chances.series_boosts(games)):
-            if id(boost) not in limits:
-                limits[id(boost)] = DRAW_RANGE / (1 + odds_against / boost) - 0.5
-            np.less(draws[game], limits[id(boost)], out=won[game])
-        return won
+        return PlayedMatch(match, given, bool(pair), held, first, second, *seeds, won, advances)
 
     def _has_home_court(self, match: Match, given: Series) -> Bools:
         """For the first side. The real host comes first, and level seeds go by record."""
         first, second = (self.team[slot] for slot in match.sides)
-        if given.host is not None or set(match.pattern) == {"N"}:
+        if not match.pattern.strip("N"):
+            return ALWAYS
+        if given.host is not None:
             return np.asarray((first == given.host) == (match.pattern[0] == "H"))
         seed_lead = self.seed[match.sides[1]] - self.seed[match.sides[0]]
-        if match.home_court == "seed" and seed_lead.all():
+        if match.home_court == "seed" and np.count_nonzero(seed_lead) == len(seed_lead):
             return seed_lead > 0
         share = self.finish.table.share
         lead = self._of(share, first) - self._of(share, second)
         if match.home_court == "seed":
             lead = np.where(seed_lead != 0, seed_lead, lead)
+        if lead.all():
+            return np.asarray(lead > 0)
         lead, first, second, _ = np.broadcast_arrays(lead, first, second, self.runs)
         has_court, runs = np.asarray(lead > 0), np.flatnonzero(lead == 0)
-        if runs.size:
-            has_court[runs] = self._wins_tie(first[runs], second[runs], runs)
+        has_court[runs] = self._wins_tie(np.array([first[runs], second[runs]]), runs)
         return has_court
 
-    def _wins_tie(self, first: Ints, second: Ints, runs: Ints) -> Bools:
+    def _wins_tie(self, pairs: Shorts, runs: Ints) -> Bools:
         """In a conference, the tie steps. Between two: head-to-head, record outside, and a lot."""
-        field, table = self.start.field, self.finish.table
-        head_to_head = table.beat[first, second, runs] - table.beat[second, first, runs]
-        outside = self._outside_share(first, runs) - self._outside_share(second, runs)
-        edge = np.where(head_to_head != 0, head_to_head, outside)
-        wins = np.where(edge != 0, edge > 0, runs % 2 == 1)  # turns are as fair as a coin
-        inside = np.flatnonzero(field.conference[first] == field.conference[second])
-        if inside.size:
-            own = runs[inside]
-            tied = table._replace(
-                beat=np.ascontiguousarray(table.beat[:, :, own]),
-                share=table.share.take(own, axis=1, mode="clip"),
-                lots=table.lots.take(own, axis=1),
-            )
-            wins[inside] = wins_tie(field, tied, first[inside], second[inside])
-        return wins
+        field, steps = self.start.field, self.finish.steps
+        wins = runs % 2 == 1  # turns are as fair as a coin
+        is_inside = np.equal(*field.conference[pairs])
+        if is_inside.any():
+            wins[is_inside] = wins_tie(steps, pairs.compress(is_inside, axis=1), runs[is_inside])
+        level = np.flatnonzero(~is_inside)
+        for step in ("head_to_head", "outside_record"):
+            if level.size:
+                lead = np.subtract(*steps.score(step, pairs.take(level, axis=1), runs[level]))
+                wins[level[lead != 0]] = lead[lead != 0] > 0
+                level = level[lead == 0]
+        return np.asarray(wins)
 
-    def _outside_share(self, teams: Ints, runs: Ints) -> Floats:
-        conference, beat = self.start.field.conference, self.finish.table.beat
-        is_outside = conference != conference[teams, None]
-        won = (beat[teams, :, runs] * is_outside).sum(axis=1)
-        lost = (beat[:, teams, runs].T * is_outside).sum(axis=1)
-        return np.asarray(won / np.maximum(won + lost, 1))
-
-    def _net(self, teams: Ints) -> Ints:
+    def _net(self, teams: Shorts) -> Ints:
         wins, total = self._of(self.finish.wins, teams), self._of(self.finish.total, teams)
         return 2 * wins.astype(np.int64) - total
 
-    def _of(self, values: NDArray[_Number], teams: Ints) -> NDArray[_Number]:
-        """Each run's value for its own team."""
-        runs = values.shape[1]
-        return values.take(teams * runs + self.runs if runs > 1 else teams)
+    def _of(self, values: NDArray[_Number], teams: Shorts) -> NDArray[_Number]:
+        return of_teams(values, teams, self.runs)
 
 
 def share_true(values: Bools) -> float:
@@ -237,6 +233,8 @@ def _has_won(match: Match, first_won: Bools) -> Bools:
     return np.asarray(wins >= match.wins_needed - match.head_start)
 
 
-def _either(is_first: Bools, first: Ints, second: Ints) -> Ints:
+def either(is_first: Bools, first: Shorts, second: Shorts) -> Shorts:
     """`np.where`, without the branch that is slow on a random condition."""
+    if len(is_first) == 1:
+        return first if is_first[0] else second
     return second + is_first * (first - second)

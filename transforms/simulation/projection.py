@@ -9,6 +9,7 @@ from courtrank.transforms.simulation.postseason import Finish, PlayedMatch, shar
 from courtrank.transforms.simulation.replay import Series
 from courtrank.transforms.simulation.simulator import Batch, Simulator
 from courtrank.transforms.simulation.tally import Tally
+from courtrank.transforms.simulation.tie_steps import TieSteps
 
 
 def drawn_postseason(simulator: Simulator) -> list[dict[str, Any]]:
@@ -26,11 +27,11 @@ def likeliest_postseason(simulator: Simulator, tally: Tally, batch: Batch) -> li
     start, runs = simulator.start, int(tally.places[0].sum())
     field, matches = start.field, start.field.graph.matches
     order = np.argsort(np.arange(len(field)) @ tally.places, kind="stable")
-    wins, share = tally.halves[:, None] / runs, tally.share[:, None] / runs
-    table = simulator.table._replace(beat=batch.beat, share=share, lots=batch.lots)
-    is_winner = 2 * tally.division[:, None] > runs
+    wins, share = tally.halves[:, None] / runs, (tally.share[:, None] / runs).astype(np.float32)
+    table = simulator.table._replace(share=share, lots=batch.lots)
+    steps = TieSteps(field, table, 2 * tally.division[:, None] > runs)
     finish = Finish(
-        order[:, None], is_winner, wins.round().astype(np.int16), simulator.total, table
+        order[:, None].astype(np.int16), wins.round().astype(np.int16), simulator.total, steps
     )
     chances = {
         match: count / runs

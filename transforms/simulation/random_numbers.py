@@ -6,31 +6,37 @@ technique: antithetic variates", Mathematical Proceedings of the Cambridge Philo
 449-475.
 """
 
+from statistics import NormalDist
+
 import numpy as np
 from numpy.typing import NDArray
 
-Singles = NDArray[np.float32]
+from courtrank.transforms.simulation.field import Singles
+
 # A uniform number has 16 bits, which is a quarter of the cost and exact to 1 in 131,072.
 Draws = NDArray[np.uint16]
 DRAW_RANGE = 2**16
+# A normal number is one of this many quantiles, which is a sixth of the cost.
+_LEVELS = 2**12
+_QUANTILES = np.array([NormalDist().inv_cdf((n + 0.5) / _LEVELS) for n in range(_LEVELS)])
+NORMALS = (_QUANTILES / _QUANTILES.std()).astype(np.float32)
 
 
 class RandomNumbers:
     def __init__(self, seed: int, batch: int, runs: int) -> None:
-        self._random = np.random.Generator(np.random.PCG64DXSM([batch, seed % 2**128]))
-        self.runs, self._half = runs, -(-runs // 2)
+        self._bits = np.random.SFC64([batch, seed % 2**128])
+        self.runs, self.pairs = runs, -(-runs // 2)
 
     def uniform(self, rows: int) -> Draws:
-        size = rows * self._half
-        bits = self._random.bit_generator.random_raw(-(-size // 4))
-        draws = np.empty((rows, self.runs), np.uint16)
-        draws[:, : self._half] = bits.view(np.uint16)[:size].reshape(rows, self._half)
-        np.invert(draws[:, : self.runs - self._half], out=draws[:, self._half :])
-        return draws
+        """For the first run of each pair. Those runs come before all the others."""
+        size = rows * self.pairs
+        bits = self._bits.random_raw(-(-size // 4))
+        return bits.view(np.uint16)[:size].reshape(rows, self.pairs)
 
-    def normal(self, scale: Singles) -> Singles:
-        """`scale` is the rows' standard deviations, or a square root of their covariance."""
-        half = self._random.standard_normal((len(scale), self._half), np.float32)
-        # Not BLAS, whose threads would compete with ours and could change the last digit.
-        half = np.einsum("ij,jr->ir" if scale.ndim == 2 else "i,ir->ir", scale, half)
-        return np.concatenate([half, -half[:, : self.runs - self._half]], axis=1)
+    def normal(self, rows: int, values: Singles = NORMALS) -> Singles:
+        """Like `uniform`. `values` may be a function of NORMALS, to get that of each number."""
+        return values.take(self.uniform(rows) // (DRAW_RANGE // _LEVELS))
+
+    def mirrored(self, draws: Draws) -> Draws:
+        """For every run."""
+        return np.hstack([draws, ~draws[:, : self.runs - self.pairs]])

@@ -5,8 +5,7 @@ from itertools import islice, product
 
 import numpy as np
 
-from courtrank.transforms.arrays import Ints
-from courtrank.transforms.simulation.field import Field, LeagueTable
+from courtrank.transforms.simulation.field import Field, LeagueTable, Shorts
 from courtrank.transforms.simulation.graph import Match, Reseeding
 from courtrank.transforms.simulation.replay import Replay, SeriesKey, Teams, gather_games, stage_of
 
@@ -16,12 +15,13 @@ Pins = Mapping[int, int]  # by team: the place that its real matchups show it to
 MOST_TRIES = 1_000
 
 
-def by_record(field: Field, table: LeagueTable) -> Ints:
+def by_record(field: Field, table: LeagueTable) -> Shorts:
     """A seeding with no tiebreak steps."""
-    return np.lexsort((-field.was_put_above.sum(axis=1), -table.share[:, 0], field.group))
+    keys = -field.was_put_above.sum(axis=1), -table.share[:, 0], field.group
+    return np.lexsort(keys).astype(np.int16)
 
 
-def with_pins(order: Ints, pins: Pins) -> Ints:
+def with_pins(order: Shorts, pins: Pins) -> Shorts:
     """By place and run: pinned teams in their places, and the others in the order they had."""
     if not pins:
         return order
@@ -32,7 +32,7 @@ def with_pins(order: Ints, pins: Pins) -> Ints:
     return pinned
 
 
-def pin_seeds(field: Field, table: LeagueTable, day: int, order: Ints) -> Pins | None:
+def pin_seeds(field: Field, table: LeagueTable, day: int, order: Shorts) -> Pins | None:
     """The places of the teams that have played, as near to `order` as their series allow.
 
     None if no seeding gives those series.
@@ -61,7 +61,7 @@ def _by_branch(keys: Iterable[SeriesKey]) -> list[SeriesKey]:
 class _Search:
     """Pin the teams of each series in turn, depth first, trying first what moves them least."""
 
-    def __init__(self, field: Field, table: LeagueTable, day: int, order: Ints) -> None:
+    def __init__(self, field: Field, table: LeagueTable, day: int, order: Shorts) -> None:
         self.field, self.table, self.day, self.order = field, table, day, order
         self.games = gather_games(field, day, {})
         self.keys = _by_branch(key for key in self.games if -1 not in key[1])

@@ -26,7 +26,10 @@ def rules_hash(
     `alignments` serve for the teams that `league` does not place.
     """
     if bracket:
-        entries = sorted(bracket, key=lambda entry: entry.team)
+        # A semifinal's number means nothing, so it goes by its first region.
+        in_order = sorted(bracket, key=lambda entry: (entry.region or "", entry.team))
+        firsts = {entry.semifinal: entry.region for entry in reversed(in_order)}
+        entries = [(e.team, e.region, e.seed, firsts[e.semifinal]) for e in in_order]
         facts: list[object] = [rules_on(league.formats, year, league.last_day(year)), entries]
     else:
         own = [(code, t.conference, t.division) for code, t in league.teams_in(year).items()]

@@ -61,6 +61,7 @@ def remaining_games(
     missing = games_missing(field, is_listed)
     is_put_off = ~season.is_played & (not has_postseason_begun)
     games = np.flatnonzero(is_listed & ((season.day > day) | is_put_off))
+    games = games[np.argsort(home[games], kind="stable")]  # a host's runs then stay in the cache
     if has_postseason_begun or (calendar.regular_end and day >= day_number(calendar.regular_end)):
         missing[:] = 0
     hosts, guests = _make_up(field, home[is_listed], away[is_listed], missing)

@@ -11,16 +11,18 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
+from numpy.typing import NDArray
 
 from courtrank.transforms.arrays import Bools, Floats, Ints
 from courtrank.transforms.compiling import compiled
-from courtrank.transforms.simulation.field import WIN
+from courtrank.transforms.simulation.field import WIN, Shorts, Singles
+from courtrank.transforms.simulation.games import Results
 from courtrank.transforms.simulation.postseason import Postseason
-from courtrank.transforms.simulation.random_numbers import Draws
 from courtrank.transforms.simulation.simulator import Batch, Simulator
 from courtrank.transforms.simulation.stakes import Stake
 from courtrank.transforms.simulation.starting_point import seed_bounds
 from courtrank.transforms.simulation.tally import Tally, tally_runs
+from courtrank.transforms.simulation.tiebreaks import SEASONS_AT_ONCE
 
 # The playoffs matter more than a seed, so a seed's chance must move this many times as far.
 PLAYOFFS_WEIGHT = 4
@@ -29,7 +31,9 @@ RARE = 0.05
 # A standing has none, one, or more rivals that are level.
 LEVELS = 3
 # Shares that differ by less are equal, but for rounding.
-_HAIR = 1e-13
+_HAIR = np.float32(5e-7)
+# A standing is counted as one number: this much for each rival above, and 1 for each that is level.
+_ABOVE = 1024
 # By side (home, away) and its result (win, loss).
 _HOME_WINS = np.array([[True, False], [False, True]])
 
@@ -52,10 +56,12 @@ class SeasonStakes:
         field, finish, seeds = self.start.field, postseason.finish, self.last_seed + 1
         counts = np.zeros((*self.teams.shape, 2, seeds, LEVELS, seeds + 1), np.int64)
         if self.fixtures.size:
-            seed, standings = np.empty((2, *finish.order.shape), np.int64)
-            np.put_along_axis(seed, finish.order, np.minimum(field.seed, seeds)[:, None], axis=0)
-            games = self.teams, batch.home_halves, self._share_gains()
-            _count_standings(*games, finish.table.share, seed, self.groups, standings[0], counts)
+            place_seed = np.minimum(field.seed, seeds).astype(np.int16)
+            after = np.empty((2, SEASONS_AT_ONCE), np.float32)
+            room = np.empty((len(field) + 1, SEASONS_AT_ONCE), np.uint32)
+            games = self.teams, batch.watched, self._share_gains()
+            runs = finish.table.share, finish.order, place_seed, self.groups
+            _count_standings(*games + runs, after, room, counts)
         return counts
 
     def stakes(self, counts: Ints, tally: Tally, runs: int) -> Iterator[tuple[int, list[Stake]]]:
@@ -133,7 +139,7 @@ class SeasonStakes:
         assumed[self.fixtures, np.arange(len(self.teams))] = 1, -1
         return assumed
 
-    def _share_gains(self) -> Floats:
+    def _share_gains(self) -> Singles:
         """By team and its halves of a win in one game: what they add to its share."""
         halves = np.tile(np.arange(WIN + 1), (len(self.start.field), 1))
         return self.start.field.share(halves, self.simulator.total, halves % WIN)
@@ -149,29 +155,46 @@ def _playoffs_by_place(tally: Tally) -> Floats:
 @compiled()
 def _count_standings(
     teams: Ints,
-    home_halves: Draws,
-    gains: Floats,
-    share: Floats,
-    seed: Ints,
+    results: Results,
+    gains: Singles,
+    share: Singles,
+    order: Shorts,
+    place_seed: Shorts,
     groups: Ints,
-    standing: Ints,
+    after: Singles,
+    room: NDArray[np.uint32],
     counts: Ints,
 ) -> None:
-    """`standing` is room for one number a run."""
-    runs, most = len(standing), counts.shape[3] - 1
-    for game in range(len(teams)):
-        for side in range(2):
-            team, opponent = teams[game, side], teams[game, 1 - side]
-            for result in range(2):
-                wanted = WIN * (1 - result)
+    """`after` is room for two teams' shares in some runs, and `room` for standings and seeds."""
+    standing, seed, most = room[0], room[1:], np.uint32(counts.shape[3] - 1)
+    for first in range(0, share.shape[1], SEASONS_AT_ONCE):
+        runs = min(SEASONS_AT_ONCE, share.shape[1] - first)
+        for place in range(len(order)):
+            for run in range(runs):
+                seed[np.uint16(order[place, np.uint64(first + run)]), run] = place_seed[place]
+        for case in range(4 * len(teams)):
+            game, side, result = case // 4, case // 2 % 2, case % 2
+            had, home_result = results[game, first:], 1 if side == result else -1
+            for each in range(2):
+                team = teams[game, each]
+                lost, drew, won = (
+                    gains[team, WIN * each],
+                    gains[team, 1],
+                    gains[team, WIN - WIN * each],
+                )
+                wanted = won if home_result > 0 else lost
                 for run in range(runs):
-                    had = home_halves[game, run] if side == 0 else WIN - home_halves[game, run]
-                    own = share[team, run] + gains[team, wanted] - gains[team, had]
-                    moved = gains[opponent, WIN - wanted] - gains[opponent, WIN - had]
-                    above, level = 0, 0
-                    for rival in range(groups[team, 0], groups[team, 1]):
-                        lead = share[rival, run] + moved * (rival == opponent) - own
-                        above += (lead > _HAIR) & (rival != team)
-                        level += (abs(lead) <= _HAIR) & (rival != team)
-                    seen = seed[team, run] * (had == wanted)
-                    counts[game, side, result, min(above, most), min(level, LEVELS - 1), seen] += 1
+                    undone = won if had[run] > 0 else lost if had[run] else drew
+                    after[each, run] = share[team, np.uint64(first + run)] + (wanted - undone)
+                    standing[run] = 0
+            team, opponent, own = teams[game, side], teams[game, 1 - side], after[side]
+            for rival in range(groups[team, 0], groups[team, 1]):
+                theirs = after[1 - side] if rival == opponent else share[rival, first:]
+                for run in range(runs if rival != team else 0):
+                    lead = theirs[run] - own[run]
+                    standing[run] += _ABOVE if lead > _HAIR else lead >= -_HAIR
+            found, seeds = counts[game, side, result], seed[team]
+            for run in range(runs):
+                above = np.uint16(min(standing[run] // _ABOVE, most))
+                level = np.uint16(min(standing[run] % _ABOVE, LEVELS - 1))
+                found[above, level, np.uint16(seeds[run] * (had[run] == home_result))] += 1

@@ -13,23 +13,31 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 
 from courtrank.transforms.arrays import Floats, Ints
-from courtrank.transforms.compiling import compiled
 from courtrank.transforms.errors import InputError
 from courtrank.transforms.models.interface import Fit
 from courtrank.transforms.season import PLAYOFF, REGULAR
-from courtrank.transforms.simulation.chances import LARGEST_LOG_ODDS, ROUND_DAYS, Chances
-from courtrank.transforms.simulation.field import WIN, LeagueTable, Shorts
+from courtrank.transforms.simulation.chances import LARGEST_POWER, ROUND_DAYS, Chances, as_power
+from courtrank.transforms.simulation.field import (
+    MANY_TEAMS,
+    WIN,
+    LeagueTable,
+    Shorts,
+    Singles,
+    Swings,
+)
+from courtrank.transforms.simulation.games import Results, credit, play_fixtures, with_draws
 from courtrank.transforms.simulation.graph import Match
 from courtrank.transforms.simulation.postseason import Finish, Postseason
-from courtrank.transforms.simulation.random_numbers import DRAW_RANGE, Draws, RandomNumbers, Singles
+from courtrank.transforms.simulation.random_numbers import NORMALS, Draws, RandomNumbers
 from courtrank.transforms.simulation.real_seeding import with_pins
 from courtrank.transforms.simulation.starting_point import StartingPoint
-from courtrank.transforms.simulation.tiebreaks import seed_teams
+from courtrank.transforms.simulation.tie_steps import TieSteps
+from courtrank.transforms.simulation.tiebreaks import seed_by
 
 # Each batch has its own random numbers, so the odds do not depend on which thread plays it.
-BATCH = 5_000
+BATCH = 10_000
 # Few enough for their random numbers to stay in the processor's cache.
-GAMES_AT_ONCE = 64
+GAMES_AT_ONCE = 32
 # Strength drifts in steps: one for each period of the regular season, and one to the postseason.
 PERIOD_DAYS = 60
 # The spread of a winner's margin, as a share of its mean, were margins normal around zero.
@@ -41,9 +49,10 @@ _Result = TypeVar("_Result")
 class Batch(NamedTuple):
     """Some runs with their regular season played. The last axis is the run."""
 
-    beat: Shorts
-    drawn: Ints  # by team: its drawn games, in one column where all runs are alike
-    home_halves: Draws  # by watched fixture: the home side's halves of a win
+    swing: Swings  # as in a LeagueTable
+    wins: Shorts  # by team, in halves; like `drawn`, one column serves where all runs are alike
+    drawn: Ints  # by team: its drawn games
+    watched: Results  # of the fixtures that were asked for
     lots: Draws
     power: Singles  # by team, in the postseason
     postseason_draws: Draws
@@ -55,7 +64,6 @@ class Simulator:
         field, fixtures = start.field, start.fixtures
         days, chances = field.season.days, Chances(field, fit, start.day)
         row, slope, self.chances = chances.row, chances.slope, chances
-        self.mean = chances.mean.astype(np.float32)
         self.boosts = chances.regular_boosts(fixtures)
 
         self.period, step_days = _periods(start)
@@ -63,17 +71,13 @@ class Simulator:
         covariance = steps[0] * np.eye(len(field))
         if fit.covariance:
             covariance += slope**2 * fit.covariance(row)[np.ix_(field.members, field.members)]
-        drifts = np.outer(np.sqrt(steps[1:]), np.ones(len(field)))
-        root = _square_root(np.nan_to_num(covariance))
-        self.steps = [scale.astype(np.float32) for scale in (root, *drifts)]
+        self.root = _square_root(np.nan_to_num(covariance)).astype(np.float32)
+        self.drifts = as_power(np.outer(np.sqrt(steps[1:]), NORMALS))  # by step, for each normal
 
-        unplayed = np.zeros((len(field), len(field)))
-        np.add.at(unplayed, (fixtures.home, fixtures.away), 1)
-        unplayed += unplayed.T
-        self.table = _with_unplayed(start, unplayed)
-        beat = start.table.beat
-        total = beat.sum(axis=0) + beat.sum(axis=1) + WIN * unplayed.sum(axis=1, keepdims=True)
-        self.total = total.astype(np.int16)
+        self.table = _with_unplayed(start)
+        beat = self.table.beat
+        self.total: Shorts = beat.sum(axis=0, dtype=np.int16) + beat.sum(axis=1, dtype=np.int16)
+        self.batch_size = BATCH if len(field) <= MANY_TEAMS else BATCH // 2  # for memory
 
     def starting_from(self, start: StartingPoint) -> "Simulator":
         """For the same day with other assumptions. It saves asking the fit again."""
@@ -82,49 +86,34 @@ class Simulator:
         return other
 
     def batch(self, number: int, size: int, watch: Sequence[int] = ()) -> Batch:
-        start, fixtures = self.start, self.start.fixtures
-        numbers = RandomNumbers(self.seed, number, size)
-        power, beat = self._powers(numbers), self.table.beat
-        is_open = start.final_order is None
-        beat = (
-            beat.repeat(size, axis=2) if is_open else np.broadcast_to(beat, (*beat.shape[:2], size))
-        )
-        draw_rate = self.chances.draw_rate if fixtures.game.size else 0
-        drawn = self.table.draws.repeat(size if draw_rate else 1, axis=1)
-        forced = np.where(start.assumed > 0, np.inf, 0)
-        boosts = np.where(start.assumed == 0, self.boosts, forced).astype(np.float32)
-        watched = np.empty((len(watch), size), np.uint16)
-        for first in range(0, len(fixtures.game), GAMES_AT_ONCE):
+        start, table, numbers = self.start, self.table, RandomNumbers(self.seed, number, size)
+        power, columns = self._powers(numbers), size if start.final_order is None else 1
+        swing = np.zeros((len(table.swing), columns), table.swing.dtype)
+        wins = table.beat.sum(axis=1, dtype=np.int16) + np.zeros(columns, np.int16)
+        can_draw = self.chances.draw_rate and start.fixtures.game.size
+        drawn, watched = table.draws.repeat(size if can_draw else 1, axis=1), dict[int, Results]()
+        for first in range(0, len(start.fixtures.game), GAMES_AT_ONCE):
             some = slice(first, first + GAMES_AT_ONCE)
-            home, away = fixtures.home[some], fixtures.away[some]
-            draws = numbers.uniform(len(home))
-            games = home, away, self.period[some], boosts[some], power, draws, beat
-            if draw_rate:
-                _play_games_with_draws(*games, drawn, draw_rate)
-            else:
-                _play_games(*games)
-            for row, fixture in enumerate(watch):
-                if some.start <= fixture < some.stop:
-                    watched[row] = draws[fixture - first]
-        matches = start.field.graph.matches
-        postseason_draws = numbers.uniform(sum(len(match.pattern) for match in matches))
-        return Batch(
-            beat, drawn, watched, numbers.uniform(len(self.mean)), power[-1], postseason_draws
-        )
+            home, away = start.fixtures.home[some], start.fixtures.away[some]
+            results = self._results(some, power, numbers)
+            credit(home, away, table.pair, results, swing, wins)
+            for host, guest, result in zip(home, away, results, strict=True) if can_draw else ():
+                drawn[[host, guest]] += result == 0
+            watched |= {n: results[n - first] for n in watch if some.start <= n < some.stop}
+        most_games = sum(len(match.pattern) for match in start.field.graph.matches)
+        lots, draws = (numbers.mirrored(numbers.uniform(n)) for n in (len(wins), most_games))
+        results = np.array([watched[fixture] for fixture in watch], np.int8)
+        return Batch(swing, wins, drawn, results, lots, power[-1], draws)
 
     def finish(self, batch: Batch) -> Finish:
-        start, order = self.start, self.start.final_order
+        start, field, order = self.start, self.start.field, self.start.final_order
+        table = self.table._replace(swing=batch.swing, draws=batch.drawn, lots=batch.lots)
         if order is not None:
-            wins = self.table.beat.sum(axis=1, dtype=np.int16)
-            table = self.table._replace(beat=batch.beat, lots=batch.lots)
-            return Finish(order[:, None], start.can_win_division[:, None], wins, self.total, table)
-        wins = batch.beat.sum(axis=1, dtype=np.int16)
-        share = start.field.share(wins, self.total, batch.drawn)
-        table = self.table._replace(
-            beat=batch.beat, share=share, draws=batch.drawn, lots=batch.lots
-        )
-        order, _, is_winner = seed_teams(start.field, table)
-        return Finish(with_pins(order, start.pins), is_winner, wins, self.total, table)
+            steps = TieSteps(field, table, start.can_win_division[:, None])
+            return Finish(order[:, None].astype(np.int16), batch.wins, self.total, steps)
+        table = table._replace(share=field.share(batch.wins, self.total, batch.drawn))
+        steps = TieSteps(field, table, np.zeros(table.share.shape, np.bool_))
+        return Finish(with_pins(seed_by(steps).order, start.pins), batch.wins, self.total, steps)
 
     def postseason(
         self, batch: Batch, finish: Finish, set_chances: Mapping[Match, float] | None = None
@@ -132,29 +121,48 @@ class Simulator:
         draws = batch.postseason_draws
         return Postseason(self.start, finish, batch.power, self.chances, draws, set_chances)
 
+    def _results(self, some: slice, power: Singles, numbers: RandomNumbers) -> Results:
+        fixtures, assumed = self.start.fixtures, self.start.assumed[some]
+        home, away, period = fixtures.home[some], fixtures.away[some], self.period[some]
+        boost, draws = self.boosts[some].copy(), numbers.uniform(len(home))
+        boost[assumed > 0], boost[assumed < 0] = np.inf, 0
+        if rate := self.chances.draw_rate:
+            host, guest = power[period, home], power[period, away]
+            return with_draws(host, guest, boost, numbers.mirrored(draws), rate)
+        results = np.empty((len(home), numbers.runs), np.int8)
+        play_fixtures(home, away, period, boost, power, draws, results)
+        return results
+
     def _powers(self, numbers: RandomNumbers) -> Singles:
         """By period, team and run: e to the strength in log-odds."""
-        strength: Singles = np.empty((len(self.steps), len(self.mean), numbers.runs), np.float32)
-        before = self.mean[:, None]
-        for period, scale in zip(strength, self.steps, strict=True):
-            before = np.add(before, numbers.normal(scale), out=period)
-        strength[-1] += (self.chances.playoff_mean - self.mean)[:, None]
-        strength.clip(-LARGEST_LOG_ODDS, LARGEST_LOG_ODDS, out=strength)
-        np.exp(strength, out=strength)
-        return strength
+        means = [self.chances.mean] * len(self.drifts) + [self.chances.playoff_mean]
+        teams, pairs = len(self.root), numbers.pairs
+        power: Singles = np.empty((len(means), teams, numbers.runs), np.float32)
+        factor = as_power(self.root @ numbers.normal(teams))
+        for period, mean, drift in zip(power, means, [None, *self.drifts], strict=True):
+            if drift is not None:
+                factor *= numbers.normal(teams, drift)
+                factor.clip(1 / LARGEST_POWER, LARGEST_POWER, out=factor)
+            usual = as_power(mean)[:, None]
+            np.multiply(usual, factor, out=period[:, :pairs])
+            np.divide(usual, factor[:, : numbers.runs - pairs], out=period[:, pairs:])
+        return power
 
 
 def each_batch(
-    work: Callable[[int, int], _Result], runs: int, threads: int = 1
+    work: Callable[[int, int], _Result], runs: int, size: int, threads: int
 ) -> Iterator[_Result]:
     """Call `work` with each batch's number and size."""
     if runs < 1:
         raise InputError(f"A simulation needs at least one run, not {runs}.")
 
     def run(first_run: int) -> _Result:
-        return work(first_run // BATCH, min(BATCH, runs - first_run))
+        return work(first_run // size, min(size, runs - first_run))
 
-    starts = range(0, runs, BATCH)
+    # glibc keeps twice the largest block that it has seen freed, up to 32 MB. Otherwise each batch
+    # would get its memory afresh from the system, which takes as long as its games. See mallopt(3).
+    np.empty(31 << 20, np.uint8)
+    starts = range(0, runs, size)
     if threads <= 1:
         yield from map(run, starts)
         return
@@ -181,63 +189,24 @@ def _square_root(covariance: Floats) -> Floats:
     return np.asarray((vectors * np.sqrt(values.clip(0))) @ vectors.T)
 
 
-def _with_unplayed(start: StartingPoint, unplayed: Floats) -> LeagueTable:
-    """The real table, set up so that a simulated win is worth a typical margin, give or take."""
-    season, table = start.field.season, start.table
+def _with_unplayed(start: StartingPoint) -> LeagueTable:
+    """The table with every fixture as a draw, and a simulated win worth about a typical margin."""
+    season, table, fixtures = start.field.season, start.table, start.fixtures
+    unplayed, pair = np.zeros((2, *table.pair.shape), np.int64)
+    np.add.at(unplayed, (fixtures.home, fixtures.away), 1)
+    unplayed += unplayed.T
+    meeting = np.nonzero(np.triu(unplayed))
+    pair[meeting] = 1 + np.arange(len(meeting[0]))  # row 0 is for all who will not meet again
     margins = season.margin[(season.stage == REGULAR) & (season.day <= start.day)]
     margins = np.abs(margins[~np.isnan(margins)])
     # A whole number, so that real point differentials that are equal stay exactly equal.
     typical = float(max(round(margins.mean()), 1)) if margins.size else 1.0
     net_wins = (table.beat - table.beat.transpose(1, 0, 2)) / WIN
     return table._replace(
-        points=np.ascontiguousarray(table.points - typical * net_wins),
+        beat=table.beat + unplayed[..., None].astype(np.int16),
+        pair=pair + pair.T,
+        swing=np.zeros((pair.max() + 1, 1), np.min_scalar_type(-1 - unplayed.max())),
+        points=table.points - typical * net_wins,
         points_variance=unplayed * (MARGIN_SPREAD * typical) ** 2,
         win_margin=typical,
     )
-
-
-@compiled()
-def _play_games(
-    home: Ints, away: Ints, period: Ints, boost: Singles, power: Singles, draws: Draws, beat: Shorts
-) -> None:
-    """Add each game to `beat`, and replace its random number by the home side's halves of a win.
-
-    With u uniform, u < σ(x − y) is u·eʸ < (1 − u)·eˣ, so a game needs no exp and no division.
-    """
-    for game in range(len(home)):
-        host, guest, row = home[game], away[game], draws[game]
-        host_power, guest_power = power[period[game], host], power[period[game], guest]
-        host_boost, host_beat, guest_beat = boost[game], beat[host, guest], beat[guest, host]
-        for run in range(len(row)):
-            below = np.float32(row[run]) + np.float32(0.5)
-            above = np.float32(DRAW_RANGE) - below
-            row[run] = WIN * (below * guest_power[run] < above * host_power[run] * host_boost)
-        for run in range(len(row)):
-            host_beat[run] += row[run]
-            guest_beat[run] += WIN - row[run]
-
-
-@compiled()
-def _play_games_with_draws(
-    home: Ints,
-    away: Ints,
-    period: Ints,
-    boost: Singles,
-    power: Singles,
-    draws: Draws,
-    beat: Shorts,
-    drawn: Ints,
-    draw_rate: float,
-) -> None:
-    """As `_play_games`. A draw's chance is the forecast's, taken equally from both sides."""
-    for game in range(len(home)):
-        host, guest, row = home[game], away[game], draws[game]
-        host_power, guest_power = power[period[game], host], power[period[game], guest]
-        for run in range(len(row)):
-            share = 1 / (1 + guest_power[run] / host_power[run] / boost[game])
-            half_draw, luck = 2 * draw_rate * share * (1 - share), (row[run] + 0.5) / DRAW_RANGE
-            row[run] = int(luck < share - half_draw) + int(luck < share + half_draw)
-            beat[host, guest, run] += row[run]
-            beat[guest, host, run] += WIN - row[run]
-            drawn[host, run] += row[run] == 1
-            drawn[guest, run] += row[run] == 1

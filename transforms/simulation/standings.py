@@ -8,7 +8,7 @@ import polars as pl
 from courtrank.transforms.arrays import Floats, Ints, day_date
 from courtrank.transforms.league import League
 from courtrank.transforms.season import Season
-from courtrank.transforms.simulation.field import MOST_SEEDED, Field, rule_spans
+from courtrank.transforms.simulation.field import MANY_TEAMS, MOST_SEEDED, Field, rule_spans
 from courtrank.transforms.simulation.magic_numbers import GOALS, magic_numbers
 from courtrank.transforms.simulation.records import (
     conference_records,
@@ -20,6 +20,8 @@ from courtrank.transforms.simulation.records import (
 )
 from courtrank.transforms.simulation.rules import rules_on
 
+# In one table of all pairs of teams on some days.
+MOST_CELLS = 4_000_000
 RESULTS = ("wins", "losses", "draws")
 REASONS = {
     "head_to_head": "head-to-head record",
@@ -100,7 +102,13 @@ def _fields(season: Season, league: League) -> list[tuple[Field, Ints]]:
         changes = np.flatnonzero(np.diff(season.is_known[rows], axis=0).any(axis=1)) + 1
         for run in np.split(rows, changes):
             fields.append((Field.of(season, rules, season.is_known[run[0]]), run))
-    return [(f, rows) for f, rows in fields if 0 < len(f) <= MOST_SEEDED and not f.unaligned]
+    return [
+        (field, some)
+        for field, rows in fields
+        if 0 < len(field) <= (MOST_SEEDED if field.rules.games else MANY_TEAMS)
+        if not field.unaligned
+        for some in np.array_split(rows, 1 + len(rows) * len(field) ** 2 // MOST_CELLS)
+    ]
 
 
 def _seed_days(field: Field, rows: Ints, seed: Ints, reason: Ints) -> None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -42,7 +42,7 @@ class StartingPoint:
     can_lose_division: Bools
     possible: Replay
 
-    @property
+    @cached_property
     def final_order(self) -> Ints | None:
         """By place: the team, once nothing is left to decide in the regular season."""
         is_final = not self.fixtures.game.size and self.holders.sum() == len(self.field)
@@ -56,6 +56,14 @@ def starting_point_on(
     field = field_on(season, league, day)
     if field is None or why_unready(field, league, day):
         raise InputError(why_no_odds(season, league, day))
+    return starting_point(field, league, day, assume, unlisted)
+
+
+def starting_point(
+    field: Field, league: League, day: int, assume: Mapping[int, bool], unlisted: Unlisted = ()
+) -> StartingPoint:
+    """For a day that is known to have odds."""
+    season = field.season
     table, real = field.table(np.array([day])), gather_games(field, day, {})
     calendar, is_seeded = league.calendar(season.year), isinstance(field, Tournament)
     fixtures = NO_FIXTURES if is_seeded else remaining_games(field, calendar, day, bool(real))
@@ -144,7 +152,6 @@ def _possible_seeds(
     if not fixtures.game.size and (len(pins) < len(field) or field.divisions):
         lots = np.random.default_rng(0).integers(2**16, size=(len(field), TRIAL_LOTS))
         trials = table._replace(
-            beat=table.beat.repeat(TRIAL_LOTS, axis=2),
             share=table.share.repeat(TRIAL_LOTS, axis=1),
             lots=lots.astype(np.uint16),
         )

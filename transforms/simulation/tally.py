@@ -8,8 +8,9 @@ from typing import NamedTuple
 import numpy as np
 
 from courtrank.transforms.arrays import Bools, Floats, Ints
-from courtrank.transforms.simulation.field import WIN
-from courtrank.transforms.simulation.postseason import Postseason
+from courtrank.transforms.compiling import compiled
+from courtrank.transforms.simulation.field import WIN, Shorts
+from courtrank.transforms.simulation.postseason import ALWAYS, Postseason, either
 from courtrank.transforms.simulation.simulator import Batch, Simulator, each_batch
 
 
@@ -47,29 +48,30 @@ def tally_runs(
         batch = simulator.batch(number, size, watch)
         postseason = simulator.postseason(batch, simulator.finish(batch))
         counts = [count(batch, postseason) for count in counters]
-        real = np.broadcast_to(simulator.table.beat, batch.beat.shape)
-        kept = batch._replace(beat=real, power=batch.power.copy())
+        kept = batch._replace(swing=simulator.table.swing, power=batch.power.copy())
         return Runs(_tally(batch, postseason), counts, kept)
 
     def add(a: Runs, b: Runs) -> Runs:
         tally = Tally._make(map(np.add, a.tally, b.tally))
         return Runs(tally, list(map(np.add, a.counts, b.counts)), a.first)
 
-    return reduce(add, each_batch(play, runs, threads))
+    return reduce(add, each_batch(play, runs, simulator.batch_size, threads))
 
 
 def _tally(batch: Batch, postseason: Postseason) -> Tally:
     finish, (teams, runs) = postseason.finish, batch.lots.shape
     graph, played = postseason.start.field.graph, postseason.played.values()
 
+    places = _count(finish.order, runs, teams)
+
     @cache
     def holders(slot: int) -> Ints:
-        return _count(postseason.team[slot], runs, teams)
+        return places[slot] if slot < teams else holders_where(slot, ALWAYS)
 
     def holders_where(slot: int, counts: Bools) -> Ints:
-        if counts.all() or not counts.any():
-            return holders(slot) * int(counts[0])
-        return _count(np.where(counts, postseason.team[slot], teams), runs, teams + 1)[:teams]
+        """Runs that do not count go to one more team, which is dropped."""
+        counted = either(counts, postseason.team[slot], np.array([teams], np.int16))
+        return np.asarray(_count(counted[None], runs, teams + 1)[0, :teams])
 
     def qualified(place: int) -> Ints:
         slots = graph.leads_to[place].intersection(graph.entrants[0])
@@ -85,14 +87,14 @@ def _tally(batch: Batch, postseason: Postseason) -> Tally:
             play_in += holders_where(before, each.is_held & ~has_played[before])
             has_played[after] = each.is_held | has_played[before]
     most = int(finish.total.max()) // WIN + 1
-    wins = (finish.wins - batch.drawn.astype(np.int16)) // WIN
+    wins = (finish.wins - batch.drawn.astype(np.int16)) // np.int16(WIN)
     return Tally(
-        wins=np.array([_count(row.astype(np.int64), runs, most) for row in wins]),
-        halves=runs * finish.wins.mean(axis=1),
-        share=runs * finish.table.share.mean(axis=1),
-        places=np.array([holders(place) for place in range(teams)]),
+        wins=_count(wins, runs, most),
+        halves=runs / finish.wins.shape[1] * finish.wins.sum(axis=1, dtype=np.int32),
+        share=runs * finish.table.share.mean(axis=1).astype(np.float64),
+        places=places,
         qualified=np.array([qualified(place) for place in range(teams)]),
-        division=_true_runs(finish.is_winner, runs),
+        division=_true_runs(finish.steps.is_winner, runs),
         play_in=play_in,
         avoided_play_in=np.sum([holders_where(s, ~has_played[s]) for s in graph.entrants[0]], 0),
         rounds=np.array([sum(map(holders, slots)) for slots in graph.entrants]),
@@ -104,6 +106,16 @@ def _true_runs(rows: Iterable[Bools], runs: int) -> Ints:
     return np.array([np.count_nonzero(row) * (runs // len(row)) for row in rows])
 
 
-def _count(values: Ints, runs: int, size: int) -> Ints:
-    """A histogram. A lone value stands for every run."""
-    return runs // len(values) * np.bincount(values, minlength=size)
+def _count(values: Shorts, runs: int, size: int) -> Ints:
+    """A histogram of each row. A lone value stands for every run."""
+    counts = np.zeros((len(values), size), np.int64)
+    _add_up(values, runs // values.shape[1], counts)
+    return counts
+
+
+@compiled()
+def _add_up(values: Shorts, weight: int, counts: Ints) -> None:
+    """As `np.bincount`, in half its time."""
+    for row in range(len(values)):
+        for run in range(values.shape[1]):
+            counts[row, np.uint16(values[row, run])] += weight

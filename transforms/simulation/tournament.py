@@ -18,7 +18,7 @@ from courtrank.transforms.simulation.rules import Round, Rules, rules_on
 from courtrank.transforms.wording import counted
 
 # Its table holds every pair of teams, so its memory grows with the square of this.
-MOST_TEAMS = 512
+MOST_TEAMS = 1_024
 # If most of this many opening pairs have lately met, it was hardly by chance.
 MANY_OPENERS = 8
 
