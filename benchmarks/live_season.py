@@ -8,10 +8,12 @@ from typing import NamedTuple
 
 import polars as pl
 
+from courtrank.config.league_files import load_league
 from courtrank.demo.box_scores import box_score_file
 from courtrank.demo.league import Game, MadeUpSeason
 from courtrank.demo.players import Rosters
 from courtrank.demo.site import serving
+from courtrank.flows.sources.sportsdataverse import box_scores_path
 from courtrank.transforms.league import Team
 from courtrank.transforms.parsers.bbref_schedule import parse_schedule
 from testbed.shared import replay_module, shared_csv
@@ -69,8 +71,12 @@ def _addresses(pages: str, files: str) -> dict[str, str]:
 
 
 def _box_scores(year: int, results: pl.DataFrame) -> dict[str, bytes]:
+    return {box_scores_path(load_league("nba"), year): made_up_box_scores(year, results)}
+
+
+def made_up_box_scores(year: int, results: pl.DataFrame) -> bytes:
     rows = results.select("date", "home", "away", "home_score", "away_score").iter_rows()
     games = [Game(day, Team(h, h), Team(a, a), *scores) for day, h, a, *scores in rows]
-    rosters = Rosters(sorted(set(results["home"])), None)
-    made = box_score_file(MadeUpSeason(year, [], {}, games, rosters))
-    return {path.replace("_demo_", "_nba_"): content for path, content in made.items()}
+    rosters = Rosters(sorted({*results["home"], *results["away"]}), None)
+    (content,) = box_score_file(MadeUpSeason(year, [], {}, games, rosters)).values()
+    return content

@@ -2,7 +2,8 @@
 
 import sys
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from datetime import UTC, date, datetime
 from pathlib import Path
 
 import numpy as np
@@ -11,12 +12,14 @@ from openpyxl import Workbook
 
 import courtrank
 from benchmarks.harness import race
+from benchmarks.live_season import made_up_box_scores
 from benchmarks.shell import COURTRANK, command
 from courtrank.roles import ROLES
 from courtrank.transforms.models.registry import MODELS
 from testbed.shared import HAS_REAL_DATA, games_file
 
 MOST_WORKBOOK_ROWS = 100_000
+SCORE_LINE = "home", "away", "home_score", "away_score"
 LAUNCHER = """
 import resource, subprocess, sys, time
 start = time.perf_counter()
@@ -96,13 +99,15 @@ def column(key: str, games: pl.DataFrame, folder: Path) -> dict[str, str]:
         write_workbook(games, folder / "games.xlsx")
         timed("`import --dry-run`, Excel", "import", folder / "games.xlsx", "--dry-run", *where)
     warehouse = courtrank.Warehouse(home, key)
-    day = warehouse.sql(
-        "SELECT max(first_game + (last_result - first_game)::INT // 2) FROM seasons"
-    ).item()
+    # The eve of a game, so that the ledger has a forecast from it.
+    eves = "SELECT quantile_disc(game_date, 0.5) - 1 FROM games GROUP BY season ORDER BY season"
+    day = warehouse.sql(eves).item(-1, 0)
     on_day, pair = ("--date", day, *where), warehouse.ratings(day)["team"][:2]
     for name in ("ratings", "standings", "matrix", "changes", "predict", "simulate"):
         timed(f"`{name}`", name, *on_day)
     timed("`predict HOME AWAY`", "predict", *pair, *on_day)
+    now = datetime.now(UTC)
+    timed("`predict --known-at`", "predict", "--known-at", now.isoformat(), *on_day)
     timed("`report`", "report", *on_day)
     timed("`evaluate`", "evaluate", *where)
     timed("`export`, every table", "export", "--out", folder / "export", *where)
@@ -114,15 +119,61 @@ def column(key: str, games: pl.DataFrame, folder: Path) -> dict[str, str]:
         "SQL, a team's path": lambda: warehouse.sql(
             "FROM ratings WHERE team = ? AND model = 'mle'", [pair[0]]
         ),
+        "SQL `predictions_as_of`, from the ledger": lambda: warehouse.sql(
+            "FROM predictions_as_of(?, league := ?, known_at := ?)", [day, key, now]
+        ),
         "Python `ratings()`": lambda: warehouse.ratings(day),
+        "Python `next_games()`, from the ledger": lambda: warehouse.next_games(day, known_at=now),
     }
     last_season = warehouse.games(warehouse.ratings()["season"][0])
     for model in (name for name in MODELS if name != ROLES.players):
         calls[f"Python `fit`, a season, `{model}`"] = lambda model=model: courtrank.fit(
             last_season, model, league=key, every_date=True
         )
+    cells |= best_of_two(calls)
+    cells["`import` of a season, with a plug-in"] = with_plug_in(key, last_season, folder)
+    return cells | with_box_scores(warehouse, key, day, home)
+
+
+def best_of_two(calls: dict[str, Callable[[], object]]) -> dict[str, str]:
     times = race(*calls.values(), rounds=2)
-    return cells | {label: f"{time:.2f}" for label, time in zip(calls, times, strict=True)}
+    return {label: f"{time:.2f}" for label, time in zip(calls, times, strict=True)}
+
+
+def with_plug_in(key: str, games: pl.DataFrame, folder: Path) -> str:
+    """The example of docs/plug-ins.md, laid out as an installer would."""
+    page = (Path(__file__).parents[1] / "docs/plug-ins.md").read_text(encoding="utf-8")
+    (about := folder / "site/colley-1.dist-info").mkdir(parents=True, exist_ok=True)
+    (about / "METADATA").write_text("Name: colley\nVersion: 1\n")
+    (about / "entry_points.txt").write_text("[courtrank.models]\ncolley = colley:rate\n")
+    (folder / "site/colley.py").write_text(page.split("```python")[1].split("```")[0])
+    games.select("game_date", "stage", *SCORE_LINE).write_csv(file := folder / "season.csv")
+    words = "import", file, "--no-odds", "--league", key, "--home", folder / f"{key}-plug-in"
+    return f"{race(command(COURTRANK, *words, PYTHONPATH=folder / 'site'), rounds=1)[0]:.2f}"
+
+
+def with_box_scores(
+    warehouse: courtrank.Warehouse, key: str, day: date, home: Path
+) -> dict[str, str]:
+    """Made-up lines for the last three seasons, or for a twentieth of a long history."""
+    years = warehouse.sql("SELECT season FROM seasons ORDER BY season")["season"]
+    files, where = [], ("--league", key, "--home", home)
+    for year in years.tail(max(3, len(years) // 20)):
+        results = warehouse.games(year).select(*SCORE_LINE, date="game_date")
+        files.append(home / f"lines-{year}.parquet")
+        files[-1].write_bytes(made_up_box_scores(year, results))
+    importing = seconds("import", "--box-scores", *files, "--no-odds", "--force", *where)
+    query = "FROM player_ratings_as_of(?, league := ?)"
+    calls = {
+        "SQL `player_ratings_as_of`": lambda: warehouse.sql(query, [day, key]),
+        "Python `players()`": lambda: warehouse.players(day),
+    }
+    return {
+        "Box-score lines": f"{warehouse.sql('SELECT count(*) FROM player_games').item():,}",
+        "`import --box-scores --no-odds`": importing,
+        "`players`": seconds("players", "--date", day, *where),
+        **best_of_two(calls),
+    }
 
 
 def table(quick: bool) -> list[list[str]]:
