@@ -1,4 +1,3 @@
 // All that the report's scripts use of Vega.
 export { parse, View } from "vega";
 export { compile } from "vega-lite";
-export { Handler as Tooltips } from "vega-tooltip";

@@ -26,7 +26,7 @@ def headlines(league_day: LeagueDay, sections: Row) -> list[Headline]:
     news.append(top_rated(league_day, sections))
     if progress.postseason_from:
         news.append(best_record(league_day, sections))
-    if not sections["champion"] and 2 * progress.played >= SETTLING_GAMES * len(league_day.members):
+    if not sections["champion"] and _has_settled(league_day):
         week = league_day.day - timedelta(WEEK)
         recent = [game for game in sections["results"] if game["game_date"] > week]
         if not progress.postseason_from:
@@ -61,9 +61,9 @@ def best_record(league_day: LeagueDay, sections: Row) -> Headline | None:
 
 
 def _favourite(league_day: LeagueDay, sections: Row) -> Headline | None:
-    """With no game and no earlier season, only the luck of the simulation would pick one."""
+    """With few games and no earlier season, it would be picked by luck."""
     odds = sections["odds"]
-    if not odds or not (league_day.progress.played or odds["has_earlier_season"]):
+    if not odds or not (_has_settled(league_day) or odds["has_earlier_season"]):
         return None
     best = max(odds["teams"], key=lambda row: row["p_title"])
     detail = f"{best['rounds'][-1]} to win the title"
@@ -102,6 +102,10 @@ def _flattered(league_day: LeagueDay, sections: Row) -> Headline | None:
         return None
     detail = f"{luck[0]['luck']:.1f} wins beyond its margins"
     return Headline("Most flattering record", league_day.names[luck[0]["team"]], detail)
+
+
+def _has_settled(league_day: LeagueDay) -> bool:
+    return 2 * league_day.progress.played >= SETTLING_GAMES * len(league_day.members)
 
 
 def _named(league_day: LeagueDay, tied: list[Row]) -> str:

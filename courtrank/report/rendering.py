@@ -58,6 +58,7 @@ def _environment() -> Environment:
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
+        optimized=False,  # it takes longer than it saves
     )
     environment.globals.update(
         Chance=figures.Chance,

@@ -13,7 +13,7 @@ from courtrank.report.labels import LONGEST, short_labels
 from courtrank.report.page import file_stem
 from courtrank.report.postseason import in_rounds, trees
 from testbed.command import Command
-from testbed.shared import shared
+from testbed.shared import shared, shared_csv
 from tests.support.report import HEADER, ODD_NAMES, PLAYOFFS, RULES, TEAMS, Page, load, round_robin
 
 
@@ -286,9 +286,14 @@ def test_a_very_large_league_is_replayed_a_week_at_a_time(live, live_page, monke
 
 
 @pytest.mark.slow
-def test_a_college_page_lists_division_one_and_is_under_5_mb(courtrank):
+def test_a_college_page_lists_division_one_and_its_bracket_and_is_under_5_mb(courtrank):
     courtrank("import", shared("data/ncaa_men_games.csv"), "--league", "ncaam")
+    seeds = shared_csv("ncaa_men_brackets.csv").filter(season=2024).write_csv()
+    courtrank("import", "--bracket", courtrank.file("seeds.csv", seeds), "--league", "ncaam")
     page = Page(courtrank, "--league", "ncaam")
+    assert page.texts(".play-in .group") == ["Midwest", "Midwest", "South", "West"]
+    assert len(page.texts(".bracket .match")) == 63
+    assert "Champion UConn" in page.text(".headlines")
     assert page.path.stat().st_size < 5_000_000
     assert 350 < len(page.codes) < 370
     assert len(page.texts("#table tbody tr")) == 30

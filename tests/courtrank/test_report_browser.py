@@ -87,12 +87,11 @@ def college(tmp_path_factory):
         for day in range(1, 7)
         for team, name in enumerate(SCHOOLS)
     ]
-    return load(
-        Command(tmp_path_factory.mktemp("college") / "home"),
-        "".join(games),
-        "--allow-draws",
-        "--force",
-    )
+    college = Command(tmp_path_factory.mktemp("college") / "home")
+    load(college, "".join(games), "--allow-draws", "--force")
+    listed = "".join(f"2024,{name},Big {team % 7}\n" for team, name in enumerate(SCHOOLS))
+    college("import", "--teams", college.file("teams.csv", "season,team,conference\n" + listed))
+    return college
 
 
 @pytest.fixture(scope="module")
@@ -366,6 +365,14 @@ def test_a_large_league_is_paged_and_its_teams_are_found(browser, college, colle
     tab.press("#find", "Enter")
     assert text(tab, "#team-name") == text(tab, "#table .first .name") == "Ohio"
     assert is_on_screen(tab, "#table .first")
+
+
+def test_a_conference_narrows_the_page(browser, college, college_page):
+    tab = browser.visit(college_page, choices="conference=Big+3")
+    assert sorted(column(tab, "name")) == sorted(SCHOOLS[3::7])
+    assert tab.locator("#matrix tbody tr").count() == 10
+    assert tab.locator("#conferences details").count() == 7
+    assert violations(tab) == []
 
 
 def test_a_long_day_s_games_are_searched(browser, college_page):

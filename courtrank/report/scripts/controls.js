@@ -44,10 +44,13 @@ function chooseInTable(team) {
 
 // The replay waits while the table is pressed, or the row would be gone before the click came.
 let [timer, isHeld] = [null, false];
-function setPlaying(isPlaying) {
+function stopReplay() {
   clearInterval(timer);
-  $("play").setAttribute("aria-pressed", isPlaying);
-  if (!isPlaying) return;
+  $("play").setAttribute("aria-pressed", false);
+}
+
+function startReplay() {
+  $("play").setAttribute("aria-pressed", true);
   if (state.day === last) state.day = 0;
   timer = setInterval(advance, clamp(15_000 / last, 100, 600));
 }
@@ -55,10 +58,9 @@ function setPlaying(isPlaying) {
 function advance() {
   if (isHeld) return;
   state.day += 1;
-  drawAll();
-  if (state.day < last) return;
-  setPlaying(false);
-  writeAddress();
+  if (state.day < last) return drawAll();
+  stopReplay();
+  update({});
 }
 
 function on(selector, type, listener) {
@@ -68,14 +70,15 @@ function on(selector, type, listener) {
 
 on("#model", "change", ({ target }) => update({ model: target.value }));
 on("#day", "input", ({ target }) => {
-  setPlaying(false);
+  stopReplay();
   state.day = target.valueAsNumber;
   drawAll();
 });
 on("#day", "change", writeAddress);
 on("#play", "click", () => {
-  setPlaying($("play").getAttribute("aria-pressed") === "false");
-  if ($("play").getAttribute("aria-pressed") === "false") update({});
+  if (!isPlaying()) return startReplay();
+  stopReplay();
+  update({});
 });
 on("#table", "pointerdown", () => (isHeld = true));
 for (const type of ["pointerup", "pointercancel"]) addEventListener(type, () => (isHeld = false));
@@ -113,7 +116,7 @@ on("nav a", "click", (event) => {
   $(state.section).scrollIntoView();
 });
 addEventListener("popstate", () => {
-  setPlaying(false);
+  stopReplay();
   readAddress();
   drawAll();
 });
@@ -135,7 +138,7 @@ drawAge();
 drawGames();
 drawAll();
 drawCalibration();
-if (!waiting) document.body.setAttribute("aria-busy", false);
+document.body.setAttribute("aria-busy", waiting > 0);
 await queue;
 if (performance.getEntriesByType("navigation")[0]?.type === "navigate") {
   $(state.section)?.scrollIntoView({ behavior: "instant" });

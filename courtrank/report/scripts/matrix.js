@@ -1,6 +1,10 @@
 // The win matrix on the chosen date, in the order of the ratings table.
 const matrixTeams = () => onPage(listed()).map((row) => row.team);
 
+// A few long playoff series should not wash out the rest.
+const tallies = data.results.map((game) => Math.max(...game.wins)).sort((a, b) => a - b);
+const deepest = Math.max(tallies[Math.floor(tallies.length * 0.98)] ?? 0, 3);
+
 function matrixRow(team, teams) {
   const latest = new Map(playedBy(team).map((game) => [seenBy(team, game).opponent, game]));
   const cup = playedBy(team).find((game) => game.stage === "cup_final");
@@ -8,7 +12,7 @@ function matrixRow(team, teams) {
     if (!latest.has(other)) return make(other === team ? "td.self" : "td");
     const { wins } = seenBy(team, latest.get(other));
     const cell = make("td.heat", halves(wins), cup?.teams.includes(other) && make("sup", "*"));
-    cell.style.setProperty("--p", Math.min(0.12 + 0.22 * wins, 1));
+    cell.style.setProperty("--p", Math.min(0.12 + (0.88 * wins) / deepest, 1));
     return cell;
   });
   return make(
@@ -51,6 +55,8 @@ const onMatrix = explorer("matrix", {
 
 function drawMatrix() {
   if (!$("matrix")) return;
+  // A replay is smoother for not drawing what nobody sees.
+  if (isPlaying() && $("matrix").getBoundingClientRect().top > innerHeight) return;
   const [teams, { place }] = [matrixTeams(), onMatrix];
   drawCells(teams, state.day);
   $("matrix").querySelector(".pointed")?.classList.remove("pointed");

@@ -1,6 +1,7 @@
 // What the reader has chosen, kept in the page's address, and the ratings that it selects.
 const state = {};
 const conferences = new Set(members.map((team) => data.teams[team].conference));
+const isPlaying = () => $("play").getAttribute("aria-pressed") === "true";
 const isPaged = data.page < data.members;
 
 // Whatever the address has that this page lacks is left at its default.
