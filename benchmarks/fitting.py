@@ -186,7 +186,7 @@ def rows(quick: bool) -> list[Row]:
         small, large, sample = "one made-up season", "a made-up sparse season", 4
         league, college = _made_up(30, games_each=82, days=160), _made_up(200, 10, 20)
     else:
-        league, college = list(real_seasons().values()), [real_seasons("ncaam")[2024]]
+        league, college = list(real_seasons().values()), [real_seasons("ncaam")[2024].among_members]
         small, large, sample = f"{len(league)} NBA seasons", "a college season", 600
     work = "`mle` with standard errors, every date of "
     regressions = {

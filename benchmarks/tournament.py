@@ -6,7 +6,7 @@ import polars as pl
 from courtrank.config.league_files import load_league
 from courtrank.transforms.kinds.brackets import with_brackets
 from courtrank.transforms.models.interface import Inputs
-from courtrank.transforms.models.registry import MODELS
+from courtrank.transforms.models.registry import MODELS, run
 from courtrank.transforms.season import build_seasons
 from courtrank.transforms.simulation.odds import odds_days, simulate
 from testbed.games import read_games
@@ -23,7 +23,7 @@ def main() -> None:
     for year in sorted({entry.season for entry in league.brackets} & set(published["season"])):
         season, theirs = seasons[year], published.filter(season=year)
         fit, days = (
-            model.fit(Inputs.of(seasons, year), model.settings(league)),
+            run(model, Inputs.of(seasons, year), league),
             odds_days(season, league),
         )
         first, last = (simulate(season, league, fit, d, runs=10_000, seed=0) for d in days[[0, -1]])

@@ -30,11 +30,14 @@ TUNED = {
     "form_decay": (0.02, 0.5, 0.985),
     "court_gain": (0.005, 0, 0.02),
     "court_carry_over": (0.2, 0, 0.95),
+    "rivals": (0.5, 0, 0.99),
+    "rivals_spread": (0.1, 0.02, 0.9),
     "outlier": (1.5, 1, 10),
     "back_to_back": (0.1, -1, 1),
     "busy_week": (0.03, -1, 1),
     "rematch": (0.1, -1, 1),
     "out_of_race": (0.2, -1, 1),
+    "event_home": (0.2, -1, 1),
     "playoff_home": (0.08, -1, 1),
     "playoff_stretch": (0.15, 0.2, 2),
     "closing_stretch": (0.3, 0.2, 2),
@@ -78,7 +81,7 @@ def minimize(
     log_odds_at: Callable[[Floats], Floats], target: Floats, bounds: Floats, rounds: int
 ) -> Floats:
     """Gauss-Newton on the log loss plus a standard normal prior, halving a step that fails."""
-    point = np.zeros(bounds.shape[1])
+    point = np.zeros(bounds.shape[1]).clip(*bounds)
     log_odds = log_odds_at(point)
     for _ in range(rounds):
         slopes = np.array([log_odds_at(point + h) - log_odds for h in np.eye(len(point)) / 50]) * 50

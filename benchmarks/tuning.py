@@ -29,4 +29,4 @@ def chosen_seasons(options: argparse.Namespace) -> tuple[League, list[Inputs]]:
     years = [year for year in seasons if options.first <= year <= options.through]
     if not years:
         raise SystemExit(f"The file has seasons {min(seasons)} to {max(seasons)}. Choose some.")
-    return league, [Inputs.of(seasons, year) for year in years]
+    return league, [Inputs.of(seasons, year).among_members for year in years]

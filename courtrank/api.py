@@ -13,6 +13,7 @@ from courtrank.reading.forecasts import matchup, next_games, supposing
 from courtrank.reading.lookup import By, Lookup, looking_up, open_reader, parse_time
 from courtrank.reading.players import player_ratings, players_snapshot
 from courtrank.reading.power import power_ranking
+from courtrank.reading.resumes import resumes_on
 from courtrank.reading.suppositions import Suppositions
 from courtrank.roles import ROLES
 from courtrank.transforms.errors import InputError
@@ -99,6 +100,13 @@ class Warehouse:
         with self._lookup() as lookup:
             snapshot = lookup.snapshot(ROLES.ratings, _day(date), season)
             return _frame(lookup.standings(snapshot, all_teams=all_teams, conference=conference))
+
+    def resumes(
+        self, date: Day = None, *, season: int | None = None, conference: str | None = None
+    ) -> pl.DataFrame:
+        """Each member's wins above bubble and strength of record."""
+        with self._lookup() as lookup:
+            return _frame(resumes_on(lookup, _day(date), season, conference)[1])
 
     def odds(
         self,

@@ -9,12 +9,12 @@ from courtrank.transforms.errors import InputError
 from courtrank.transforms.games.editions import with_edition
 from courtrank.transforms.games.settle import identify, settle
 from courtrank.transforms.models.interface import Inputs
-from courtrank.transforms.models.registry import model_named
+from courtrank.transforms.models.registry import model_named, run
 from courtrank.transforms.parsers.files.games import read_games
 from courtrank.transforms.parsers.files.options import ReadOptions
 from courtrank.transforms.schemas import STORED_LISTING
 from courtrank.transforms.season import build_seasons
-from courtrank.transforms.tables.ratings import dates, rating_columns
+from courtrank.transforms.tables.ratings import dates, ranks, rating_columns
 
 
 def fit(
@@ -41,15 +41,15 @@ def fit(
         season, inputs = seasons[year], Inputs.of(seasons, year)
         if not chosen.applies(inputs):
             raise InputError(f"{chosen.name} needs more than results. Import them to a warehouse.")
-        fitted = chosen.fit(inputs, chosen.settings(config))
-        columns = rating_columns(fitted, season.record(season.counts))
+        fitted = run(chosen, inputs, config)
+        columns = rating_columns(season, fitted, season.record(season.counts))
         day, team, *_ = (columns.pop(name) for name in ("day", "team", "scoring", "lineup"))
         ratings = pl.DataFrame(
             {
                 "season": year,
                 "as_of": dates(season.days[day]),
                 "team": pl.Series(season.codes).gather(team),
-                **columns,
+                **columns | {"rank": ranks(columns["rank"])},
                 "points": columns["rating"] * fitted.points_per_unit[day],
                 "home_advantage": fitted.home_advantage[day],
                 "is_regularized": fitted.is_regularized[day],

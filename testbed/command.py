@@ -17,6 +17,7 @@ NEWEST = {
     "teams": "*",
     "standings": "*",
     "series": "*",
+    "resume_history": "*",
     "priors": "*",
     "predictions": "*",
     "source_standings": "*",

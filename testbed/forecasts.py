@@ -3,14 +3,16 @@
 from collections.abc import Iterable, Mapping
 from statistics import NormalDist
 
+import numpy as np
 import polars as pl
 
 from courtrank.config.league_files import load_league
+from courtrank.transforms.arrays import Floats
 from courtrank.transforms.league import League
 from courtrank.transforms.models import dynamic, elo
 from courtrank.transforms.models.forecast import Forecasts, day_ahead
 from courtrank.transforms.models.interface import Inputs
-from courtrank.transforms.models.registry import run
+from courtrank.transforms.models.registry import MODELS, run
 from courtrank.transforms.season import Season
 from testbed.shared import real_seasons, shared_csv
 
@@ -75,3 +77,16 @@ def beside_the_market(ours: pl.DataFrame) -> pl.DataFrame:
         model=pl.lit("market"), home_win_probability="market", home_margin=None
     )
     return pl.concat([ours, market])
+
+
+def member_losses(
+    seasons: Mapping[int, Season], league: League, model: str, years: Iterable[int]
+) -> Floats:
+    """The log loss of each day-ahead forecast of a game between members."""
+    losses = []
+    for season in (seasons[year] for year in years):
+        fit = run(MODELS[model], Inputs.of(seasons, season.year), league)
+        chance = day_ahead(season, fit).home_win_probability
+        given = np.where(season.outcome == 1, chance, 1 - chance)
+        losses.append(-np.log(given[season.among_members.counts]))
+    return np.concatenate(losses)

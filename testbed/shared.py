@@ -61,3 +61,9 @@ def replay_module():
     sys.modules[spec.name] = module = importlib.util.module_from_spec(spec)
     spec.loader.exec_module(module)
     return module
+
+
+@cache
+def college_history():
+    league = load_league("ncaam")
+    return build_seasons(read_games(shared("data/ncaa_men_history.csv"), league), league)

@@ -25,7 +25,7 @@ class Team(Struct, frozen=True, forbid_unknown_fields=True):
     conference: str | None = None
     division: str | None = None
     aliases: tuple[Text, ...] = ()
-    is_member: bool = False
+    is_member: bool = False  # if any of a season's teams has it, all the others are outsiders
 
     def __post_init__(self) -> None:
         if self.first_season > self.last_season:
@@ -80,6 +80,13 @@ class BracketEntry(Struct, frozen=True, forbid_unknown_fields=True):
     is_imported: bool = True  # or else it was read from a source's games
 
 
+class Resumes(Struct, frozen=True, forbid_unknown_fields=True):
+    """The ranks of the teams that a record is measured against."""
+
+    bubble: Annotated[int, Meta(ge=1)] = 45
+    contender: Annotated[int, Meta(ge=1)] = 25
+
+
 class League(Struct, frozen=True, forbid_unknown_fields=True):
     key: str
     name: str = ""
@@ -92,8 +99,9 @@ class League(Struct, frozen=True, forbid_unknown_fields=True):
     # Once this month is over, a season with no schedule is a fault rather than early.
     opening_month: Annotated[int, Meta(ge=1, le=12)] | None = None
     allows_draws: bool | None = None
-    # Tables hide a team with under this share of a full schedule: college's outside opponents.
-    full_schedule_share: Annotated[float, Meta(ge=0, le=1)] = 0.0
+    # Where nothing names the members, a new team needs this share of a full schedule to be one.
+    full_schedule_share: Annotated[float, Meta(ge=0, le=1)] | None = None
+    resumes: Resumes | None = None
     home_win_share: Annotated[float, Meta(ge=0, le=1)] = 0.5  # the usual one; far less is refused
     one_game_a_day_from: int | None = None  # the season since which no team plays twice in a day
     game_minutes: Annotated[int, Meta(ge=1)] | None = None  # without overtime, to check box scores

@@ -1,6 +1,5 @@
 """One season's games as arrays: what every model and the simulator work from."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from hashlib import blake2b
@@ -10,6 +9,7 @@ import polars as pl
 
 from courtrank.transforms.arrays import Bools, Floats, Ints
 from courtrank.transforms.league import League, Team
+from courtrank.transforms.members import Schedule, members_by_schedule
 from courtrank.transforms.schemas import STAGES
 
 REGULAR, PLAY_IN, PLAYOFF, CUP_FINAL = range(len(STAGES))
@@ -31,7 +31,8 @@ class Season:
 
     year: int
     teams: tuple[Team, ...]  # sorted by code
-    is_expected: Bools  # by team: in config's full list, or else seen the season before
+    is_member: Bools  # by team; the rest are outsiders
+    is_expected: Bools  # by team: known on the eve to be a member
     game_id: pl.Series
     day: Ints
     home: Ints  # an index into teams
@@ -43,6 +44,7 @@ class Season:
     away_score: Floats
     outcome: Floats  # the home side's share of the win: 1, 0.5 or 0; NaN until played
     margin: Floats  # home less away; NaN until played, and where only the winner is known
+    counts_outsiders: bool = True
 
     @cached_property
     def codes(self) -> tuple[str, ...]:
@@ -55,7 +57,27 @@ class Season:
     @cached_property
     def counts(self) -> Bools:
         """By game: played, and part of a team's record."""
-        return self.is_played & np.not_equal(self.stage, CUP_FINAL)
+        counts = self.is_played & np.not_equal(self.stage, CUP_FINAL)
+        return counts if self.counts_outsiders else counts & self.is_among_members
+
+    @cached_property
+    def is_among_members(self) -> Bools:
+        """By game."""
+        return self.is_member[self.home] & self.is_member[self.away]
+
+    @property
+    def among_members(self) -> "Season":
+        """What models are fitted on: the same teams and games, but outsiders' do not count."""
+        return self._without_outsiders or self
+
+    @cached_property
+    def _without_outsiders(self) -> "Season | None":
+        has_any = self.counts_outsiders and not self.is_member.all()
+        return replace(self, counts_outsiders=False) if has_any else None
+
+    @cached_property
+    def schedule(self) -> Schedule:
+        return Schedule.of(self.home, self.away, self.is_neutral, len(self.teams))
 
     @cached_property
     def days(self) -> Ints:
@@ -128,6 +150,7 @@ class Season:
     def result_digests(self) -> list[bytes]:
         """By snapshot day: a hash of every result through that day."""
         names = np.array([int.from_bytes(digest(c.encode())[:6]) for c in self.codes], float)
+        names[~self.is_member] *= -1
         columns = (
             *(self.day, names[self.home], names[self.away], self.stage, self.is_neutral),
             *(self.home_score, self.away_score, np.isnan(self.margin)),
@@ -157,39 +180,53 @@ def build_seasons(games: pl.DataFrame, league: League) -> dict[int, Season]:
     seasons: dict[int, Season] = {}
     for rows in ordered.partition_by("season"):
         year = rows["season"][0]
-        seasons[year] = _season(year, rows, league, _teams_seen(seasons.get(year - 1)))
+        seasons[year] = _season(year, rows, league, seasons.get(year - 1))
     return seasons
 
 
-def _teams_seen(season: Season | None) -> Iterable[str]:
-    return [season.codes[i] for i in np.flatnonzero(season.has_played[-1])] if season else []
-
-
-def _season(year: int, games: pl.DataFrame, league: League, returning: Iterable[str]) -> Season:
+def _season(year: int, games: pl.DataFrame, league: League, last: Season | None) -> Season:
     listed = league.teams_in(year)
-    expected = set(listed if listed and league.lists_all_teams else returning)
+    named = {code for code, team in listed.items() if team.is_member}
+    expected = named or (set(listed) if league.lists_all_teams else set()) or _members_seen(last)
     sides = games["home"].to_list(), games["away"].to_list()
-    seeded = (entry.team for entry in league.brackets if entry.season == year)
+    seeded = {entry.team for entry in league.brackets if entry.season == year}
     codes = sorted(expected.union(*sides, seeded))
+    teams = tuple(listed.get(code) or Team(code, code) for code in codes)
     index = {code: i for i, code in enumerate(codes)}
     home, away = (np.array([index[code] for code in side], np.int64) for side in sides)
     home_score, away_score = (
         games[side].to_numpy().astype(np.float64) for side in ("home_score", "away_score")
     )
-    margin = home_score - away_score
+    margin, is_neutral = home_score - away_score, games["is_neutral"].to_numpy().copy()
+    is_expected = np.array([code in expected for code in codes])
+    is_member = is_expected.copy() if named else np.ones(len(codes), np.bool_)
+    if not (named or league.lists_all_teams):
+        schedule = Schedule.of(home, away, is_neutral, len(codes))
+        before = {last.teams[i].lineage for i in np.flatnonzero(last.is_member)} if last else ()
+        was_member = np.array([team.lineage in before for team in teams])
+        share, last_schedule = league.full_schedule_share, last.schedule if last else None
+        is_member = members_by_schedule(schedule, share, was_member, last_schedule)
+    is_member[[index[code] for code in seeded]] = True
     return Season(
         year=year,
-        teams=tuple(listed.get(code) or Team(code, code) for code in codes),
-        is_expected=np.array([code in expected for code in codes]),
+        teams=teams,
+        is_member=is_member,
+        is_expected=is_expected & is_member,
         game_id=games["game_id"],
         day=games["game_date"].to_physical().to_numpy().astype(np.int64),
         home=home,
         away=away,
         stage=games["stage"].to_numpy().astype(np.int64),
-        is_neutral=games["is_neutral"].to_numpy().copy(),
+        is_neutral=is_neutral,
         is_non_conference=games["is_non_conference"].fill_null(False).to_numpy(),
         home_score=home_score,
         away_score=away_score,
         outcome=(np.sign(margin) + 1) / 2,
         margin=np.where(games["has_margin"].to_numpy(), margin, np.nan),
     )
+
+
+def _members_seen(season: Season | None) -> set[str]:
+    if season is None:
+        return set()
+    return {season.codes[i] for i in np.flatnonzero(season.has_played[-1] & season.is_member)}

@@ -17,6 +17,7 @@ SEASON_TABLES = (
     "teams",
     "standings",
     "store.series",
+    "store.resumes",
     "store.season_states",
 )
 # The same, but a model that is absent or has failed keeps its rows.

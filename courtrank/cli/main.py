@@ -22,6 +22,7 @@ COMMANDS = {
     **dict.fromkeys(["import", "imports", "forget"], "files"),
     **dict.fromkeys(["ratings", "matrix", "standings"], "tables"),
     **dict.fromkeys(["odds", "simulate"], "odds"),
+    "resumes": "resumes",
     "players": "players",
     "predict": "predict",
     "evaluate": "evaluate",

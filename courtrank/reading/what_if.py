@@ -78,7 +78,7 @@ def samples(scenario: Scenario, count: int, seed: int | None) -> pl.DataFrame:
             f"{scenario.snapshot.model} has no uncertainty to draw from. Use {ROLES.talent}."
         )
     row = scenario.day - int(scenario.season.days[0])
-    rated = np.flatnonzero(~np.isnan(scenario.fit.rating[row]))
+    rated = np.flatnonzero(~np.isnan(scenario.fit.rating[row]) & scenario.season.is_member)
     if not 1 <= count <= MOST_SAMPLED_VALUES // len(rated):
         raise InputError(f"Ask for 1 to {MOST_SAMPLED_VALUES // len(rated):,} samples.")
     mean, spread = (

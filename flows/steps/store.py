@@ -62,6 +62,7 @@ def store(
         )
         append("store.predictions", frames.predictions)
         append("store.series", frames.series)
+        append("store.resumes", frames.resumes)
         for table in ("priors", "standings", "teams"):
             append(table, getattr(frames, table))
         log.progress.advance(RATING, len(seasons))

@@ -18,12 +18,14 @@ from msgspec import Meta, Struct
 from courtrank.transforms.arrays import Bools, Floats, Ints
 from courtrank.transforms.models.dynamic_situation import Effect, Situation, situations
 from courtrank.transforms.models.interface import Fit, Inputs, Model, Playoffs
-from courtrank.transforms.models.kalman import Games, Rates, State, Trace, run_filter
+from courtrank.transforms.models.kalman import Filter, Games, Rates, State, Trace
 from courtrank.transforms.models.scale import Positive
 from courtrank.transforms.models.totals import Spread, Totals, scoring
+from courtrank.transforms.models.win_matrix import venues
 from courtrank.transforms.season import Season, digest
 
 SEASONS_BACK = 2
+RIVALRY_POWER = 4.0  # so that a home-and-away pair outweighs a dozen single meetings
 OFF_SEASON_DAYS = 150  # of drift in the home advantage
 
 Share = Annotated[float, Meta(ge=0, le=1)]
@@ -40,6 +42,8 @@ class Parameters(Struct, frozen=True, forbid_unknown_fields=True):
     drift: Spread  # by day
     carry_over: Share
     off_season: Spread
+    rivals: Share  # how far a team regresses toward its rivals, rather than the league
+    rivals_spread: Spread  # of the off-season change that rivals share
     home: Effect
     home_spread: Spread
     home_drift: Spread  # by day
@@ -76,7 +80,8 @@ class _Run(NamedTuple):
 
     season: Season
     explained: Explained
-    state: State
+    home: tuple[float, float]  # the closing mean and variance of that part of the state
+    noise: Floats
     trace: Trace
     slope_evidence: Floats  # by day: the slope's score and information
 
@@ -89,18 +94,33 @@ def fit(inputs: Inputs, settings: Parameters, explained: Sequence[Explained] = (
     for past, then in zip(earlier, before, strict=True):
         last = _run(past, then, past.has_played, last, settings)
     *_, trace, evidence = _run(season, now, known, last, settings)
-    trace = trace._replace(rating=trace.rating + now.strength + now.reported)
+    rated = np.maximum(known.sum(axis=1), 1)
+    # What all floors have in common is home advantage, which a pair with no listed game gets too.
+    usual_court = (trace.court * known).sum(axis=1) / rated
+    trace = trace._replace(
+        rating=trace.rating + now.strength + now.reported,
+        court=trace.court - usual_court[:, None],
+        home_advantage=trace.home_advantage + usual_court,
+    )
     # One figure serves every snapshot, so it may rest only on what the eve knew.
     drift_variance = float(settings.drift * trace.noise[0]) ** 2
     idle_drift = drift_variance * _idle_days(season)
     variance = np.maximum(trace.variance, 0) * trace.noise[:, None] ** 2 + idle_drift[:, None]
     situation = settings.situation
-    centre = (trace.rating * known).sum(axis=1) / np.maximum(known.sum(axis=1), 1)
+    centre = (trace.rating * known).sum(axis=1) / rated
+
+    members, paused = np.ix_(season.is_member, season.is_member), list[Filter]()
 
     def covariance(day: int) -> Floats:
+        """Later days go on from the last one asked for."""
         day = range(len(known))[day]
-        state, _ = _filter(season, now, known[: day + 1], last, settings)
-        joint = _centred(state.covariance[:-1, :-1] * trace.noise[day] ** 2, known[day] * 1.0)
+        running = paused.pop() if paused else None
+        if running is None or running.days_done > day + 1:
+            running = _filter(season, now, known, last, settings)
+        joint = np.zeros((len(season.teams), len(season.teams)))
+        joint[members] = running.run(day + 1).state.covariance[:-1, :-1] * trace.noise[day] ** 2
+        paused.append(running)
+        joint = _centred(joint, known[day] * 1.0)
         joint += np.diag(idle_drift[day] * known[day])
         return joint
 
@@ -143,45 +163,49 @@ def _past_digest(season: Season) -> bytes:
 def _run(
     season: Season, explained: Explained, is_known: Bools, last: _Run | None, settings: Parameters
 ) -> _Run:
-    state, trace = _filter(season, explained, is_known, last, settings)
+    running = _filter(season, explained, is_known, last, settings).run(len(is_known))
+    state, trace = running.state, running.trace
+    by_team = np.zeros((4, *is_known.shape))
+    by_team[..., season.is_member] = trace[:4]
+    trace = Trace._make([*by_team, *trace[4:]])
     evidence = _slope_evidence(season, trace.lead, settings)
     if last:
         evidence += settings.evidence_carry_over * last.slope_evidence[-1]
-    return _Run(season, explained, state, trace, evidence)
+    home = state.mean[-1], state.covariance[-1, -1]
+    return _Run(season, explained, home, state.noise, trace, evidence)
 
 
 def _filter(
     season: Season, explained: Explained, is_known: Bools, last: _Run | None, settings: Parameters
-) -> tuple[State, Trace]:
-    """Learn from the results of as many days as `is_known` has, and forecast every game."""
-    days, row = len(is_known), np.maximum(season.day - season.days[0], 1)
-    is_used = season.counts & (row < days)
-    shift, stretch = situations(season, settings.situation)
-    results = (np.where(is_used, values, np.nan) for values in (season.outcome, season.margin))
-    venue = np.where(season.is_neutral, 0.0, 1.0)
-    before = season.row_on(season.day - 1)
-    gap = explained.strength[before, season.home] - explained.strength[before, season.away]
-    others = stretch * gap, stretch * explained.surprise + explained.luck
-    games = Games(row, season.home, season.away, venue, stretch, shift, *others, *results)
-    rates = Rates(*(float(getattr(settings, name)) for name in Rates._fields))
-    state = _carried_state(season, last, settings) if last else _fresh_state(season, settings)
-    trace = Trace._make([*np.empty((4, *is_known.shape)), *np.empty((2, days)), np.empty(len(row))])
-    run_filter(games, rates, is_known, state, trace)
-    return state, trace
+) -> Filter:
+    """At the eve. Its state holds only the members."""
+    games = np.flatnonzero(season.counts)
+    home, away, row = season.home[games], season.away[games], season.day[games] - season.eve
+    shift, stretch = (terms[games] for terms in situations(season, settings.situation))
+    gap = explained.strength[row - 1, home] - explained.strength[row - 1, away]
+    others = stretch * gap, stretch * explained.surprise[games] + explained.luck[games]
+    place, results = season.is_member.cumsum() - 1, (season.outcome[games], season.margin[games])
+    sides = place[home], place[away], venues(season)[games]
+    return Filter(
+        Games(row, *sides, stretch, shift, *others, *results),
+        Rates(*(float(getattr(settings, name)) for name in Rates._fields)),
+        is_known.compress(season.is_member, axis=1),
+        _carried_state(season, last, settings) if last else _fresh_state(season, settings),
+    )
 
 
 def _fresh_state(season: Season, settings: Parameters) -> State:
-    teams = len(season.teams)
+    teams = int(season.is_member.sum())
     variance = np.append(np.full(teams, settings.spread**2), settings.home_spread**2)
     noise = settings.noise_games * np.array([settings.noise**2, 1.0])
     return State(np.zeros(teams + 1), np.diag(variance), np.zeros(teams), np.zeros(teams), noise)
 
 
 def _carried_state(season: Season, last: _Run, settings: Parameters) -> State:
-    """Regulars regress toward the league's mean, and teams seldom seen toward a newcomer's."""
+    """Regulars regress toward their rivals or the league, and teams seldom seen to a newcomer."""
     games = last.season.games_played[-1]
     places = {last.season.teams[i].lineage: i for i in np.flatnonzero(games)}
-    place = np.array([places.get(team.lineage, -1) for team in season.teams])
+    place = np.array([places.get(team.lineage, -1) for team in season.teams])[season.is_member]
     is_back = place >= 0
     full_schedule = np.average(games, weights=games)
     strangeness = 1 - is_back * np.minimum(2 * games[place] / full_schedule, 1)
@@ -189,25 +213,48 @@ def _carried_state(season: Season, last: _Run, settings: Parameters) -> State:
     strength -= np.average(strength, weights=games)
     carry_over = last.explained.carry_over[place]
     usual = strangeness * settings.newcomer * last.trace.noise[-1]
+    # Newcomers share a level, so the first few to play say what to expect of the rest.
+    shared = np.outer(strangeness, strangeness) * settings.spread**2 / 2
+    if settings.rivals or settings.rivals_spread:
+        rivals = _rivals(last.season)[place] * is_back[:, None]
+        usual += (1 - strangeness) * settings.rivals * (rivals @ strength)
+        rivals /= np.maximum(np.linalg.norm(rivals, axis=1, keepdims=True), 1e-9)
+        shared += settings.rivals_spread**2 * (rivals @ rivals.T)
     mean = usual + is_back * carry_over * (strength[place] - usual)
     carried = carry_over**2 * last.trace.variance[-1, place] + settings.off_season**2
-    variance = np.where(is_back, carried, settings.spread**2 / 2)
-    home_variance = last.state.covariance[-1, -1] + OFF_SEASON_DAYS * settings.home_drift**2
-    covariance = np.diag(np.append(variance, home_variance))
-    # Newcomers share a level, so the first few to play say what to expect of the rest.
-    covariance[:-1, :-1] += np.outer(strangeness, strangeness) * settings.spread**2 / 2
+    home, home_variance = last.home
+    home_variance += OFF_SEASON_DAYS * settings.home_drift**2
+    covariance = np.diag(
+        np.append(np.where(is_back, carried, settings.spread**2 / 2), home_variance)
+    )
+    covariance[:-1, :-1] += shared
     return State(
-        mean=np.append(mean, last.state.mean[-1]),
+        mean=np.append(mean, home),
         covariance=covariance,
         form=np.zeros(len(place)),
-        court=is_back * settings.court_carry_over * last.state.court[place],
-        noise=last.state.noise * max(settings.evidence_carry_over, 1e-6),
+        court=is_back * settings.court_carry_over * last.trace.court[-1, place],
+        noise=last.noise * max(settings.evidence_carry_over, 1e-6),
     )
+
+
+def _rivals(season: Season) -> Floats:
+    """By team and team: weights that add up to 1, on the rivals of its rivals.
+
+    Rivals are those that a team met most, so this finds conferences where nothing names them.
+    """
+    sides = season.home[season.counts], season.away[season.counts]
+    teams = len(season.teams)
+    meetings = np.bincount(sides[0] * teams + sides[1], minlength=teams**2).reshape(teams, teams)
+    played = np.ix_(season.has_played[-1], season.has_played[-1])
+    weights, rivals = (meetings + meetings.T)[played] ** RIVALRY_POWER, np.zeros((teams, teams))
+    weights /= weights.sum(axis=1, keepdims=True)
+    rivals[played] = weights @ weights
+    return rivals
 
 
 def _slope_evidence(season: Season, lead: Floats, settings: Parameters) -> Floats:
     """By day: the score and information of a factor of 1 on the log-odds so far."""
-    log_odds = settings.slope * lead[season.counts]
+    log_odds = settings.slope * lead
     chance = (1 + np.tanh(log_odds / 2)) / 2
     terms = np.zeros((len(log_odds) + 1, 2))
     terms[1:, 0] = log_odds * (season.outcome[season.counts] - chance)
@@ -238,4 +285,4 @@ def _centred(covariance: Floats, is_known: Floats) -> Floats:
     return masked
 
 
-MODEL = Model("dynamic", "points", 3, Parameters, fit, memory)
+MODEL = Model("dynamic", "points", 4, Parameters, fit, memory)

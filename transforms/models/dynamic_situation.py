@@ -25,6 +25,7 @@ class Situation(Struct, frozen=True, forbid_unknown_fields=True):
     busy_week: Effect  # for each game in the six days before
     rematch: Effect  # it won the pair's last meeting; fades by day
     out_of_race: Effect  # it has a losing record, well into the season
+    event_home: Effect  # for a home side, where both played someone else the day before
     playoff_home: Effect
     playoff_stretch: Stretch
     closing_stretch: Stretch  # in the last games of the regular season, when stars sit
@@ -35,7 +36,8 @@ def situations(season: Season, settings: Situation) -> tuple[Floats, Floats]:
     """By game: the home side's shift and the stretch, from earlier days alone."""
     is_regular, is_playoff = season.stage == REGULAR, season.stage == PLAYOFF
     # A fixture that its date has passed by was never played, and tired no one.
-    happens = np.tile(season.is_played | (season.day > season.days[-1]), 2)
+    happens = season.is_played | (season.day > season.days[-1])
+    happens = np.tile(happens & season.is_among_members, 2)
     keys = np.concatenate([season.home, season.away]) * _SPAN + np.tile(season.day, 2)
     order = np.argsort(keys, kind="stable")
     keys = keys[order]
@@ -43,7 +45,9 @@ def situations(season: Season, settings: Situation) -> tuple[Floats, Floats]:
         np.searchsorted(keys, keys - days) for days in (0, 1, 6, _SPAN // 2)
     )
     games = _running(happens[order] * 1.0)
-    effect = settings.back_to_back * (games[today] > games[yesterday])
+    is_tired = np.empty(len(keys), np.bool_)
+    is_tired[order] = games[today] > games[yesterday]
+    effect = settings.back_to_back * is_tired[order]
     effect += settings.busy_week * (games[today] - games[week_ago])
     is_closing = np.zeros(len(keys))
     if settings.season_games:
@@ -58,7 +62,10 @@ def situations(season: Season, settings: Situation) -> tuple[Floats, Floats]:
     by_side = np.empty_like(effect)
     by_side[order] = effect
     home_effect, away_effect = by_side.reshape(2, -1)
-    shift = home_effect - away_effect + settings.rematch * _last_meeting(season)
+    last_result, days_since = _last_meeting(season)
+    shift = home_effect - away_effect + settings.rematch * last_result * REMATCH_DECAY**days_since
+    is_event = is_tired.reshape(2, -1).all(axis=0) & (days_since > 1)
+    shift += settings.event_home * (is_event & ~season.is_neutral)
     shift += settings.playoff_home * (is_playoff & ~season.is_neutral)
     closing = is_closing.reshape(2, -1).mean(axis=0) * is_regular
     stretch = 1 + (settings.closing_stretch - 1) * closing
@@ -70,8 +77,8 @@ def _running(values: Floats) -> Floats:
     return np.concatenate([[0.0], values.cumsum()])
 
 
-def _last_meeting(season: Season) -> Floats:
-    """By game: +1 if the home side won when the pair last met and −1 if it lost, faded by age."""
+def _last_meeting(season: Season) -> tuple[Floats, Ints]:
+    """By game: +1 if the home side won when the pair last met and −1 if it lost, and its age."""
     low, high = np.minimum(season.home, season.away), np.maximum(season.home, season.away)
     keys: Ints = (low * len(season.teams) + high) * _SPAN + season.day
     side = np.where(season.home == low, 1.0, -1.0)
@@ -83,5 +90,4 @@ def _last_meeting(season: Season) -> Floats:
     end = np.searchsorted(met, keys)
     last = met[end - 1]
     last_days_results = results[end] - results[np.searchsorted(met, last)]
-    faded: Floats = side * last_days_results * REMATCH_DECAY ** (keys - last)
-    return faded
+    return side * last_days_results, keys - last

@@ -1,7 +1,7 @@
 """What a model is given, and what it gives back."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import msgspec
@@ -34,9 +34,14 @@ class Inputs:
     ) -> "Inputs":
         """A season with its unbroken run of earlier ones; one with no results is a break."""
         first = year
-        while first - 1 in seasons and seasons[first - 1].counts.any():
+        while first - 1 in seasons and seasons[first - 1].among_members.counts.any():
             first -= 1
         return cls(seasons[year], tuple(seasons[y] for y in range(first, year)), moves or {})
+
+    @property
+    def among_members(self) -> "Inputs":
+        earlier = tuple(season.among_members for season in self.earlier)
+        return replace(self, season=self.season.among_members, earlier=earlier)
 
     def box_scores_of(self, back: int) -> list[BoxScores]:
         """For up to that many earlier seasons, then this one, with or without lines."""
@@ -69,6 +74,13 @@ class Scoring(NamedTuple):
         return self.level[rows] + teams + self.playoffs[rows] * is_playoff
 
 
+class Outsiders(NamedTuple):
+    """By day: the rating and error of an outsider that has yet to play."""
+
+    rating: Floats
+    std_error: Floats | None
+
+
 class Playoffs(NamedTuple):
     """The terms of a playoff game that is not listed. A listed one has them in its shift."""
 
@@ -87,7 +99,7 @@ Lift = Callable[[Ints, Ints, Ints], Floats]
 class Fit:
     """A model on each of `season.days`. Arrays run by day, then by team of `season.teams`."""
 
-    rating: Floats  # centred on zero; NaN where the team has no row
+    rating: Floats  # members average zero; NaN where a team is not rated
     home_advantage: Floats  # in rating units
     is_regularized: Bools
     points_per_unit: Floats  # the margin that one rating unit is worth
@@ -105,6 +117,7 @@ class Fit:
     playoffs: Playoffs | None = None
     lift: Lift | None = None
     prior: Prior | None = None
+    outsiders: Outsiders | None = None
     rosters: "Rosters | None" = None
     lineup: Floats | None = None  # what changes in who plays have added to a rating since the eve
 

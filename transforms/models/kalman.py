@@ -28,7 +28,7 @@ BLOCK = 64
 
 
 class Games(NamedTuple):
-    """Every game, in order of day."""
+    """The results, in order of day."""
 
     row: Ints  # days since the eve
     home: Ints
@@ -38,8 +38,8 @@ class Games(NamedTuple):
     situation: Floats  # rest and the like, for the home side, in noise units
     explained: Floats  # in points: what the forecast knows of the two sides beside the state
     hindsight: Floats  # in points: what else the margin owes to, as was known only afterwards
-    outcome: Floats  # NaN for a game that is only forecast
-    margin: Floats
+    outcome: Floats
+    margin: Floats  # NaN where only the winner is known
 
 
 class Rates(NamedTuple):
@@ -76,31 +76,57 @@ class Trace(NamedTuple):
     lead: Floats  # by game: the forecast margin, in standard deviations of its error
 
 
+class Filter:
+    """Learns a season's days in turn, and can be stopped after any of them."""
+
+    def __init__(self, games: Games, rates: Rates, is_known: Bools, state: State) -> None:
+        by_team, by_day = np.empty((4, *is_known.shape)), np.empty((2, len(is_known)))
+        self.trace = Trace._make([*by_team, *by_day, np.zeros(len(games.row))])
+        self.state, self.days_done = state, 0
+        self._season = games, rates, is_known
+        self._last_result = 0
+
+    def run(self, days: int) -> "Filter":
+        """Until this many days are done."""
+        start = int(np.searchsorted(self._season[0].row, self.days_done))
+        span = self.days_done, days, start, self._last_result
+        self._last_result = _run_days(*self._season, self.state, self.trace, *span)
+        self.days_done = days
+        return self
+
+
 @compiled()
-def run_filter(games: Games, rates: Rates, is_known: Bools, state: State, trace: Trace) -> None:
+def _run_days(
+    games: Games,
+    rates: Rates,
+    is_known: Bools,
+    state: State,
+    trace: Trace,
+    first_day: int,
+    end_day: int,
+    start: int,
+    last_result: int,
+) -> int:
     """Forecast each day's games from the day before, then learn from them all together."""
     size, count = len(state.mean), len(games.row)
     targets, gains, product = np.empty(count), np.empty((BLOCK, size)), np.empty((size, size))
-    start = last_result = 0
-    for day in range(max(len(is_known), games.row[-1] + 1 if count else 0)):
-        end, has_result = start, False
+    for day in range(first_day, end_day):
+        end = start
         while end < count and games.row[end] == day:
-            has_result |= not math.isnan(games.outcome[end])
             end += 1
         for team in range(size - 1):
             state.form[team] *= rates.form_decay
-        if has_result:
+        if end > start:
             for team in range(size - 1):
                 state.covariance[team, team] += (day - last_result) * rates.drift**2
             state.covariance[-1, -1] += (day - last_result) * rates.home_drift**2
             last_result = day
-        _forecast(games, start, end, rates, state, trace, targets)
-        if has_result:
+            _forecast(games, start, end, rates, state, trace, targets)
             for first in range(start, end, BLOCK):
                 _update(games, first, min(first + BLOCK, end), state, targets, gains, product)
-        if day < len(is_known):
-            _record(day, is_known, rates, state, trace)
+        _record(day, is_known, rates, state, trace)
         start = end
+    return last_result
 
 
 @compiled()
@@ -141,8 +167,6 @@ def _forecast(
             noise[1] += 1
     after = math.sqrt(noise[0] / noise[1])
     for game in range(start, end):
-        if math.isnan(games.outcome[game]):
-            continue
         home, away = games.home[game], games.away[game]
         variance = _error_variance(covariance, home, away)
         usual_error = after * math.sqrt(variance)
@@ -170,10 +194,8 @@ def _update(
     product: Floats,
 ) -> None:
     """The linear update for a block of games: covariance −= gainsᵀ · gains."""
-    mean, covariance, size, used = state.mean, state.covariance, len(state.mean), 0
-    for game in range(start, end):
-        if math.isnan(games.outcome[game]):
-            continue
+    mean, covariance, size = state.mean, state.covariance, len(state.mean)
+    for used, game in enumerate(range(start, end)):
         gain, home, away = gains[used], games.home[game], games.away[game]
         stretch, venue = games.stretch[game], games.venue[game]
         for i in range(size):
@@ -189,12 +211,10 @@ def _update(
         for i in range(size):
             gain[i] *= precision
             mean[i] += gain[i] * error
-        used += 1
-    if used:
-        np.dot(gains[:used].T, gains[:used], product)
-        for i in range(size):
-            for j in range(size):
-                covariance[i, j] -= product[i, j]
+    np.dot(gains[: end - start].T, gains[: end - start], product)
+    for i in range(size):
+        for j in range(size):
+            covariance[i, j] -= product[i, j]
 
 
 @compiled()

@@ -18,6 +18,7 @@ from courtrank.transforms.models import (
 )
 from courtrank.transforms.models.evaluation import BASELINE
 from courtrank.transforms.models.interface import Fit, Inputs, Model
+from courtrank.transforms.models.outsiders import with_outsiders
 from courtrank.transforms.models.plug_ins import plug_ins
 from courtrank.transforms.models.results_so_far import suited_to_results
 from courtrank.transforms.season import Season
@@ -47,11 +48,12 @@ def run(model: Model, inputs: Inputs, league: League) -> Fit:
     """A model's fit, as everything that forecasts from it should get it."""
     settings = model.settings(league)
     try:
-        fit = model.fit(inputs, settings)
+        fit = model.fit(inputs.among_members, settings)
     except KeyboardInterrupt:
         raise
     except BaseException as error:  # a plug-in may exit, or make Polars panic
         raise ModelError(_cause(error)) from error
+    fit = with_outsiders(fit, inputs.season)
     return suited_to_results(fit, inputs.season, season_before(model, inputs))
 
 

@@ -57,7 +57,7 @@ class WinMatrix(NamedTuple):
     def with_season(self, season: Season) -> Season:
         """A copy of the season whose models share this matrix. What they cache ends with it."""
         season = replace(season)
-        vars(season)[f"{__name__}.{win_matrix.__name__}"] = self
+        vars(season.among_members)[f"{__name__}.{win_matrix.__name__}"] = self
         return season
 
 

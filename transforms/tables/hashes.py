@@ -10,14 +10,14 @@ from courtrank.transforms.models.results_so_far import carried_counts
 from courtrank.transforms.season import REGULAR, Season, digest
 
 # Raise it when a season's frames change for the same inputs, so that seasons are rebuilt.
-REVISION = 3
+REVISION = 4
 
 
 def context_hashes(model: Model, inputs: Inputs, league: League) -> tuple[str, str]:
     """Hashes of a model's parameters and of its prior: its inputs beside the season's results."""
     settings = model.settings(league)
     parameters = digest(msgspec.json.encode([model.revision, settings], order="sorted"))
-    prior = model.memory(inputs, settings) if model.memory else b""
+    prior = model.memory(inputs.among_members, settings) if model.memory else b""
     draws, games, had_margins = carried_counts(before := season_before(model, inputs))
     if before and (draws or not had_margins):
         prior = digest(prior, f"{draws} {games} {had_margins}".encode())
@@ -36,9 +36,16 @@ def fingerprint(inputs: Inputs, league: League, games_hash: int) -> str:
         for m in MODELS.values()
         if m.applies(inputs)
     }
-    rules = [league.formats, league.full_schedule_share, league.calendar(inputs.season.year)]
+    rules: list[object] = [league.formats, league.resumes, league.calendar(inputs.season.year)]
     rules += [entry for entry in league.brackets if entry.season == inputs.season.year]
-    facts = [REVISION, games_hash, contexts, rules, inputs.season.teams]
+    facts = [
+        REVISION,
+        games_hash,
+        contexts,
+        rules,
+        inputs.season.teams,
+        inputs.season.is_member.tolist(),
+    ]
     return digest(msgspec.json.encode(facts, order="sorted")).hex()
 
 

@@ -30,6 +30,7 @@ def all_rounded(columns: Columns) -> Columns:
 
 def snapshot_columns(fit: Fit) -> Columns:
     days, (stretch, playoff_home) = len(fit.rating), fit.playoffs or (None, None)
+    outsider_rating, outsider_error = fit.outsiders or (None, None)
     by_day = {
         "home_advantage": fit.home_advantage,
         "points_per_unit": fit.points_per_unit,
@@ -40,6 +41,8 @@ def snapshot_columns(fit: Fit) -> Columns:
         "scoring_level": fit.scoring.level if fit.scoring else None,
         "playoff_stretch": stretch,
         "playoff_home": playoff_home,
+        "outsider_rating": outsider_rating,
+        "outsider_error": outsider_error,
     }
     day = np.flatnonzero(np.isfinite(fit.rating).any(axis=1))
     return {
@@ -51,15 +54,20 @@ def snapshot_columns(fit: Fit) -> Columns:
     }
 
 
-def rating_columns(fit: Fit, record: tuple[Ints, Ints, Ints]) -> Columns:
-    """One row for each rated team on each day, best first. Equal ratings share a rank."""
+def rating_columns(season: Season, fit: Fit, record: tuple[Ints, Ints, Ints]) -> Columns:
+    """One row for each rated team on each day, best first. Equal ratings share a rank.
+
+    Outsiders follow, once they have played, with a rank of 0.
+    """
     rating, teams = _rounded(fit.rating), fit.rating.shape[1]
-    weakness = -rating.round(DECIMALS - 2)
+    weakness = np.where(season.is_member, -rating.round(DECIMALS - 2), np.nan)
     order = np.argsort(weakness, axis=1, kind="stable")  # NaN goes last
     ranked = np.take_along_axis(weakness, order, axis=1)
     is_new_rank = np.diff(ranked, axis=1, prepend=np.inf) != 0
     rank = np.maximum.accumulate(is_new_rank * np.arange(1, teams + 1, dtype=np.int32), axis=1)
-    is_rated = ~np.isnan(ranked)
+    rank[np.isnan(ranked)] = 0
+    has_row = ~np.isnan(rating) & (season.is_member | season.has_played)
+    is_rated = np.take_along_axis(has_row, order, axis=1)
     day, team = np.nonzero(is_rated)[0], order[is_rated]
     cell = day * teams + team
     errors, scoring, lineup = (
@@ -81,7 +89,11 @@ def rating_columns(fit: Fit, record: tuple[Ints, Ints, Ints]) -> Columns:
     }
 
 
+def ranks(values: Ints) -> pl.Series:
+    return pl.Series(values).replace(0, None)
+
+
 def prior_columns(season: Season, fit: Fit) -> Columns:
     prior = fit.prior or Prior(*np.empty((4, 0)))
-    team = np.flatnonzero(season.is_known[:, : len(prior.mean)].any(axis=0))
+    team = np.flatnonzero(season.among_members.is_known[:, : len(prior.mean)].any(axis=0))
     return {"team": team, **{name: _rounded(values[team]) for name, values in vars(prior).items()}}

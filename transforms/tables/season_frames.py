@@ -10,6 +10,7 @@ import msgspec
 import numpy as np
 import polars as pl
 
+from courtrank.roles import ROLES
 from courtrank.transforms.arrays import day_date
 from courtrank.transforms.compiling import sparing_the_compiler
 from courtrank.transforms.errors import InputError
@@ -28,9 +29,11 @@ from courtrank.transforms.tables.ratings import (
     all_rounded,
     dates,
     prior_columns,
+    ranks,
     rating_columns,
     snapshot_columns,
 )
+from courtrank.transforms.tables.resumes import resumes
 from courtrank.transforms.tables.series import series_rows
 
 # Python fits so little in a second or two, and compiling takes ten or more.
@@ -40,7 +43,7 @@ _MODELS = {"season": pl.Int32, "model": pl.String, "failure": pl.String}
 _TEAMS = {
     "season": pl.Int32,
     **dict.fromkeys(["team", "name", "franchise", "conference", "division"], pl.String),
-    "has_full_schedule": pl.Boolean,
+    "is_member": pl.Boolean,
 }
 
 
@@ -52,7 +55,7 @@ class FitJob(msgspec.Struct, frozen=True, weakref=True):
 
     @classmethod
     def of(cls, inputs: Inputs, league: League) -> "FitJob":
-        return cls(inputs, WinMatrix.of(inputs.season), league, list(MODELS))
+        return cls(inputs, WinMatrix.of(inputs.season.among_members), league, list(MODELS))
 
 
 class SeasonFrames(NamedTuple):
@@ -65,6 +68,7 @@ class SeasonFrames(NamedTuple):
     priors: pl.DataFrame
     standings: pl.DataFrame
     series: pl.DataFrame
+    resumes: pl.DataFrame
     teams: pl.DataFrame
 
 
@@ -104,12 +108,14 @@ def _frames(job: FitJob) -> SeasonFrames:
     codes, stored = pl.Series(season.codes), StoredForecasts(season)
     contexts = [(*context_hashes(model, inputs, league), model.unit) for model, _ in fits]
     snapshots = _stacked(snapshot_columns(fit) for _, fit in fits)
-    ratings = _stacked(rating_columns(fit, record) for _, fit in fits)
+    ratings = _stacked(rating_columns(season, fit, record) for _, fit in fits)
     predictions = _stacked(all_rounded(stored.columns(fit)) for _, fit in fits)
     forecast_on = dates(predictions.pop("as_of"))
     priors = _stacked(prior_columns(season, fit) for _, fit in fits)
     day, model = snapshots.pop("day"), snapshots["model"]
-    rated_on = dates(season.days[ratings.pop("day")])
+    rated_on, rank = dates(season.days[ratings.pop("day")]), ranks(ratings.pop("rank"))
+    by_name = {model.name: fit for model, fit in fits}
+    forecaster = next((by_name[name] for name in ROLES.forecasts if name in by_name), None)
     of_players = pl.Series([text for m, _ in fits for text in players_hashes(m, inputs)])
     texts = zip(("parameters_hash", "prior_hash", "unit"), zip(*contexts, strict=True), strict=True)
 
@@ -135,13 +141,16 @@ def _frames(job: FitJob) -> SeasonFrames:
             players_hash=of_players.gather(model * len(season.days) + day),
             **{name: pl.Series(values).gather(model) for name, values in texts},
         ),
-        frame(ratings, as_of=rated_on),
+        frame(ratings, as_of=rated_on, rank=rank),
         player_rows({model.name: fit.rosters for model, fit in fits if fit.rosters}, names.dtype),
         frame(predictions, as_of=forecast_on),
         frame(priors),
         standings(season, league).with_columns(season=pl.lit(season.year, pl.Int32)),
         series_rows(season, league).with_columns(season=pl.lit(season.year, pl.Int32)),
-        _teams(season, league),
+        resumes(season, forecaster, league.resumes).with_columns(
+            season=pl.lit(season.year, pl.Int32)
+        ),
+        _teams(season),
     )
 
 
@@ -174,12 +183,18 @@ def _stacked(by_model: Iterable[Columns]) -> Columns:
     return {**stacked, "model": np.arange(len(parts)).repeat(lengths)}
 
 
-def _teams(season: Season, league: League) -> pl.DataFrame:
-    listed = np.bincount(np.concatenate([season.home, season.away]), minlength=len(season.teams))
-    is_full = listed >= league.full_schedule_share * np.quantile(listed[listed > 0], 0.9)
+def _teams(season: Season) -> pl.DataFrame:
     rows = [
-        (season.year, t.code, t.name, t.lineage, t.conference, t.division, bool(is_full[i]))
+        (
+            season.year,
+            t.code,
+            t.name,
+            t.lineage,
+            t.conference,
+            t.division,
+            bool(season.is_member[i]),
+        )
         for i, t in enumerate(season.teams)
-        if listed[i] or season.is_expected[i]
+        if season.schedule.games[i] or season.is_expected[i]
     ]
-    return pl.DataFrame(rows, _TEAMS, orient="row")
+    return pl.DataFrame(rows, _TEAMS, orient="row").with_columns(has_full_schedule="is_member")

@@ -47,14 +47,14 @@ SELECT store.odds_model_at($known_at);
 SELECT league, season, as_of, model, version, team, name, rank, rating, std_error, points,
     home_advantage, wins, losses, draws, is_regularized, offence, defence
 FROM store.rating_rows LEFT JOIN teams USING (league, season, team)
-WHERE snapshot_id = $snapshot_id AND ($all_teams OR coalesce(has_full_schedule, true))
-ORDER BY rank, team;
+WHERE snapshot_id = $snapshot_id AND ($all_teams OR coalesce(is_member, true))
+ORDER BY rank, CASE WHEN rank IS NULL THEN rating END DESC, team;
 
 -- name: standings
 SELECT league, season, as_of, team, name, conference, seed, wins, losses, draws, tiebreak, division,
     s.* EXCLUDE (league, season, as_of, team, seed, wins, losses, draws, tiebreak)
 FROM standings s JOIN teams USING (league, season, team)
-WHERE league = $league AND season = $season AND as_of = $day AND ($all_teams OR has_full_schedule)
+WHERE league = $league AND season = $season AND as_of = $day AND ($all_teams OR is_member)
 ORDER BY
     -- Seeds that repeat run within conferences, and those that repeat there within divisions.
     CASE WHEN count(DISTINCT seed) OVER () < count(seed) OVER () THEN conference END,
@@ -85,6 +85,9 @@ SELECT league, season, as_of, model, version, team, name, conference, o.* EXCLUD
 FROM store.round_odds o JOIN store.odds_snapshots USING (odds_id) LEFT JOIN teams USING (league, season, team)
 WHERE odds_id = $odds_id
 ORDER BY sum(probability) OVER (PARTITION BY team) DESC, team, round;
+
+-- name: resumes
+FROM resumes($day, league := $league) WHERE season = $season;
 
 -- name: matrix
 FROM win_matrix($day, league := $league);
@@ -130,20 +133,12 @@ WHERE league = $league AND model = $model AND season = $season AND as_of = $day
 ORDER BY version;
 
 -- name: differences
--- Each outside opponent that arrives moves the zero, so where some are hidden, a change is taken
--- against that of the teams shown.
-WITH hidden AS (
-    SELECT NOT $all_teams AND NOT bool_and(has_full_schedule) AS are_some
-    FROM teams WHERE league = $league AND season = $season
-)
 SELECT team, name, b.rank, a.rank - b.rank AS rank_change, b.rating,
-    b.rating - a.rating - if(are_some, avg(b.rating - a.rating) OVER (), 0) AS rating_change,
-    b.points - a.points - if(are_some, avg(b.points - a.points) OVER (), 0) AS points_change
+    b.rating - a.rating AS rating_change, b.points - a.points AS points_change
 FROM (FROM store.rating_rows WHERE snapshot_id = $before) a
 FULL JOIN (FROM store.rating_rows WHERE snapshot_id = $after) b USING (league, team)
 LEFT JOIN (FROM teams WHERE season = $season) t USING (league, team)
-CROSS JOIN hidden
-WHERE $all_teams OR coalesce(has_full_schedule, false)
+WHERE $all_teams OR coalesce(is_member, false)
 ORDER BY abs(rating_change) DESC NULLS LAST, team;
 
 -- name: last_ten

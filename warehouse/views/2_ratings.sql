@@ -65,7 +65,7 @@ FROM store.snapshot_on(d, model, league, known_at) p
 JOIN store.rating_rows r ON r.snapshot_id = p.picked_id
 -- Implied by the join, but as a range it lets DuckDB skip every other block of ratings.
 WHERE r.as_of BETWEEN (d::DATE - INTERVAL 1 YEAR)::DATE AND d::DATE
-ORDER BY r.rank, r.team;
+ORDER BY r.rank, CASE WHEN r.rank IS NULL THEN r.rating END DESC, r.team;
 
 CREATE OR REPLACE MACRO win_matrix(d, league := 'nba') AS TABLE
 SELECT r.team AS winner, r.opponent AS loser, sum(r.win) AS wins
@@ -82,6 +82,7 @@ faced AS (
         coalesce(o.points, 0) AS opponent_points
     FROM rated t
     JOIN results g ON g.league = t.league AND g.season = t.season AND g.team = t.team
+    JOIN teams m ON m.league = t.league AND m.season = t.season AND m.team = g.opponent AND m.is_member
     LEFT JOIN rated o ON o.team = g.opponent
     WHERE g.stage = 'regular'
 )

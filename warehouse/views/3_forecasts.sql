@@ -50,9 +50,11 @@ WHERE at_time IS NOT NULL AND s.model = $reference AND store.stood_at(s.created_
 -- What a snapshot knows of two teams. An inner join on the snapshot alone lets DuckDB skip every
 -- other block of ratings.
 CREATE OR REPLACE MACRO store.pair_on(d, of_model, of_league, at_time, one, other) AS TABLE
-SELECT s.*, x.gap, x.variance, s.scoring_level + x.scoring AS total
+SELECT s.*, x.gap + coalesce(s.outsider_rating, 0) * (n.of_one - n.of_other) AS gap,
+    x.variance + coalesce(s.outsider_error, 0) ** 2 * (n.of_one + n.of_other) AS variance,
+    s.scoring_level + x.scoring AS total
 FROM (
-    SELECT r.snapshot_id,
+    SELECT r.snapshot_id, bool_or(r.team = one) AS has_one, bool_or(r.team = other) AS has_other,
         coalesce(sum(r.rating * ((r.team = one)::INT - (r.team = other)::INT)), 0) AS gap,
         coalesce(sum(r.std_error ** 2) FILTER (r.team IN (one, other)), 0) AS variance,
         coalesce(sum(r.scoring) FILTER (r.team IN (one, other)), 0) AS scoring
@@ -62,7 +64,13 @@ FROM (
 ) x
 JOIN store.snapshots s ON s.snapshot_id = x.snapshot_id
 JOIN store.teams_at(at_time) h ON h.in_league = s.league AND h.in_season = s.season AND h.code = one
-JOIN store.teams_at(at_time) a ON a.in_league = s.league AND a.in_season = s.season AND a.code = other;
+JOIN store.teams_at(at_time) a ON a.in_league = s.league AND a.in_season = s.season AND a.code = other,
+LATERAL (
+    -- Which of the two is an outsider that has yet to play.
+    SELECT count(*) FILTER (t.team = one AND NOT x.has_one) AS of_one,
+        count(*) FILTER (t.team = other AND NOT x.has_other) AS of_other
+    FROM teams t WHERE t.league = s.league AND t.season = s.season AND NOT t.is_member
+) n;
 
 -- The arguments are read first and alone, so that a caller's column named `team` stays theirs.
 -- A pair's next game answers if it has the floor that was asked for, or a neutral one.

@@ -1,14 +1,15 @@
 -- A game deserves the logistic chance of its fitted margin. A forecast's slope would be too flat,
 -- since it discounts ratings that may not last, and every good team would look lucky. So the slope
 -- is the one at which better teams win as often as they deserve, by one Newton step from that of
--- normal residuals.
+-- normal residuals. A game with no margin, or with an outsider, deserves the result that it had.
 CREATE OR REPLACE MACRO luck(d, league := 'nba') AS TABLE
 WITH rated AS (
     FROM store.snapshot_on(d, $margins, league, NULL) p
     JOIN store.snapshots s ON s.snapshot_id = p.picked_id
     JOIN store.ratings r USING (snapshot_id)
 ), played AS (
-    SELECT t.team, g.win, CASE WHEN k.has_margin THEN g.score - g.opponent_score END AS margin,
+    SELECT t.team, g.win,
+        CASE WHEN k.has_margin AND t.rank + o.rank > 0 THEN g.score - g.opponent_score END AS margin,
         t.rating - o.rating AS gap, t.rating - o.rating + g.venue * t.home_advantage AS edge
     FROM rated t
     JOIN results g ON g.league = t.league AND g.season = t.season AND g.team = t.team

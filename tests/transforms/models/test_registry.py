@@ -97,6 +97,7 @@ def test_renaming_teams_and_shuffling_rows_change_nothing(name, games, seed):
 
 
 def assert_is_well_formed(name, inputs):
+    inputs = inputs.among_members
     season, model, fit = inputs.season, MODELS[name], fitted(name, inputs)
     is_rated = season.is_known if model.memory else season.has_played
     assert np.array_equal(np.isfinite(fit.rating), is_rated)
