@@ -40,10 +40,10 @@ def nights(teams: int, played: int, listed: int) -> pl.DataFrame:
 
 
 def league(home: Path, teams: int, games: int) -> list[Import]:
-    """Its first five nights are played."""
+    """Its first three nights are played."""
     (home / "leagues").mkdir()
     (home / "leagues/own.toml").write_text(RULES.format(games=games))
-    nights(teams, 5, games).write_csv(home / "games.csv")
+    nights(teams, 3, games).write_csv(home / "games.csv")
     return [(home / "games.csv",)]
 
 
@@ -62,7 +62,7 @@ def bracket(home: Path, teams: int) -> list[Import]:
 
 
 def nba(home: Path) -> list[Import]:
-    """With players, and results through the middle of a season."""
+    """With players, and with odds through the middle of the third season."""
     games = shared_csv("nba_games.csv").filter(pl.col("season").is_between(2021, 2023))
     is_played = pl.col("date") <= date(2023, 1, 15)
     games = games.filter(is_played | (pl.col("stage") == "regular"))
@@ -71,7 +71,12 @@ def nba(home: Path) -> list[Import]:
     lines = pl.read_parquet(shared("data/nba_player_box.parquet"))
     lines = lines.filter(pl.col("date").is_between(games["date"].min(), date(2023, 1, 15)))
     lines.write_parquet(home / "lines.parquet")
-    return [(home / "games.csv", "--no-odds"), ("--box-scores", home / "lines.parquet")]
+    games.filter(season=2023).write_csv(home / "latest.csv")
+    earlier = (
+        (home / "games.csv", "--no-odds"),
+        ("--box-scores", home / "lines.parquet", "--no-odds"),
+    )
+    return [*earlier, (home / "latest.csv",)]
 
 
 def column(home: Path, key: str, imports: list[Import]) -> Iterator[tuple[str, float]]:

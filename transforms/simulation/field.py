@@ -37,7 +37,7 @@ class LeagueTable(NamedTuple):
     """
 
     beat: Shorts  # by team and opponent: halves of a win; one season may serve for all
-    pair: Ints  # by team and opponent: their row of `swing`
+    pair: Ints  # by team and opponent: their row of `swing`; 0, which is all zero, for none
     swing: Swings  # by pair: what its lower-numbered team gains from the other
     share: Singles  # by team: the winning percentage or points, negative for a team ranked last
     draws: Ints  # by team; a last axis of length one serves every season

@@ -196,7 +196,7 @@ def _with_unplayed(start: StartingPoint) -> LeagueTable:
     np.add.at(unplayed, (fixtures.home, fixtures.away), 1)
     unplayed += unplayed.T
     meeting = np.nonzero(np.triu(unplayed))
-    pair[meeting] = 1 + np.arange(len(meeting[0]))  # row 0 is for all who will not meet again
+    pair[meeting] = 1 + np.arange(len(meeting[0]))
     margins = season.margin[(season.stage == REGULAR) & (season.day <= start.day)]
     margins = np.abs(margins[~np.isnan(margins)])
     # A whole number, so that real point differentials that are equal stay exactly equal.

@@ -40,9 +40,7 @@ class TieSteps:
                 above = field.was_put_above[tied[:, None], tied].sum(axis=1, dtype=np.float64)
                 return np.asarray(above * (2 * above.sum(axis=0) >= len(tied) * (len(tied) - 1)))
             case "head_to_head_points" | "points":
-                return self._points(
-                    tied, self._everyone(seasons) if step == "points" else tied, seasons
-                )
+                return self._points(tied, seasons, is_overall=step == "points")
             case "head_to_head":
                 lead, games = self._against(tied, tied, seasons)
             case "division_record":
@@ -58,9 +56,7 @@ class TieSteps:
                     of_teams(a, tied, seasons) - of_teams(b, tied, seasons) for a, b in both
                 )
             case _:
-                rivals = np.where(
-                    self._are_counted(step, tied[0], seasons), self._everyone(seasons), -1
-                )
+                rivals = self._counted_rivals(step, tied[0], seasons)
                 lead, games = self._against(tied, rivals, seasons)
         return np.asarray(lead / np.maximum(games, 1))
 
@@ -93,25 +89,29 @@ class TieSteps:
         _look_up(table.beat, table.pair, table.swing, teams, rivals, seasons, lead, games)
         return lead, games
 
-    def _everyone(self, seasons: Ints) -> Shorts:
-        return np.tile(np.arange(len(self.field), dtype=np.int16)[:, None], len(seasons))
-
-    def _are_counted(self, step: str, leader: Shorts, seasons: Ints) -> Bools:
-        """By team. A contender is in a playoff place by record alone, ties included."""
+    def _counted_rivals(self, step: str, leader: Shorts, seasons: Ints) -> Shorts:
+        """Each team, or -1 for it. A contender has a playoff place by record, ties included."""
+        field, everyone = self.field, np.arange(len(self.field), dtype=np.int16)[:, None]
         if step == "winning_teams":
-            return self._overall[0].take(seasons, axis=1, mode="clip") >= 0
-        field, share = self.field, self.table.share.take(seasons, axis=1, mode="clip")
+            return np.where(self._overall[0].take(seasons, axis=1, mode="clip") >= 0, everyone, -1)
+        share = self.table.share.take(seasons, axis=1, mode="clip")
         conferences = (share[teams] for teams in field.conferences)
-        ahead = np.vstack([(own > own[:, None]).sum(axis=1, dtype=np.int16) for own in conferences])
+        is_in = [own >= np.sort(own, axis=0)[-field.rules.contenders :][0] for own in conferences]
         is_own = field.conference[:, None] == field.conference.take(leader)
-        return np.asarray((ahead < field.rules.contenders) & (is_own == (step == "own_contenders")))
+        return np.where(np.vstack(is_in) & (is_own == (step == "own_contenders")), everyone, -1)
 
-    def _points(self, tied: Shorts, rivals: Shorts, seasons: Ints) -> Floats:
-        table, (lead, _) = self.table, self._against(tied, rivals, seasons)
-        points = table.points[tied[:, None], rivals, seasons % table.points.shape[2]].sum(axis=1)
-        spread = np.sqrt(table.points_variance[tied[:, None], rivals].sum(axis=1))
+    def _points(self, tied: Shorts, seasons: Ints, *, is_overall: bool) -> Floats:
+        table = self.table
+        if is_overall:
+            lead = of_teams(self._overall[0], tied, seasons)
+            points = of_teams(table.points.sum(axis=1), tied, seasons)
+            variance = table.points_variance.sum(axis=1)[tied]
+        else:
+            lead, _ = self._against(tied, tied, seasons)
+            points = table.points[tied[:, None], tied, seasons % table.points.shape[2]].sum(axis=1)
+            variance = table.points_variance[tied[:, None], tied].sum(axis=1)
         luck = (of_teams(table.lots, tied, seasons) - _LOT_MEAN) / _LOT_SPREAD
-        return np.asarray(points + table.win_margin * lead / WIN + luck * spread)
+        return np.asarray(points + table.win_margin * lead / WIN + luck * np.sqrt(variance))
 
 
 def of_teams(values: NDArray[_Value], teams: Shorts, seasons: Ints) -> NDArray[_Value]:
@@ -125,7 +125,7 @@ def _add_swings(pair: Ints, swing: Swings, start: int, stop: int, gains: Shorts)
     for team in range(start, stop):
         for rival in range(team + 1, stop):
             own = swing[pair[team, rival]]
-            for season in range(len(own)):
+            for season in range(len(own) if pair[team, rival] else 0):
                 gains[team, season] += own[season]
                 gains[rival, season] -= own[season]
 
