@@ -29,16 +29,10 @@ def play_fixtures(
     """`power` goes by period, team and run. `draws` are for the first run of each pair."""
     pairs = draws.shape[1]
     for game in range(len(home)):
+        powers, factor = power[period[game]], boost[game]
         for first in range(0, out.shape[1], pairs):
-            host, guest = (
-                power[period[game], home[game], first:],
-                power[period[game], away[game], first:],
-            )
-            row, factor, mirror = (
-                out[game, first : first + pairs],
-                boost[game],
-                (DRAW_RANGE - 1) * (first > 0),
-            )
+            host, guest = powers[home[game], first:], powers[away[game], first:]
+            row, mirror = out[game, first : first + pairs], DRAW_RANGE - 1 if first else 0
             for run in range(len(row)):
                 draw = np.uint16(draws[game, run] ^ mirror)
                 row[run] = 1 if _wins(draw, host[run] * factor, guest[run]) else -1
@@ -48,21 +42,14 @@ def with_draws(host: Singles, guest: Singles, boost: Singles, draws: Draws, rate
     """For games that can be drawn. A draw's chance is the forecast's, taken equally from both."""
     with np.errstate(divide="ignore", over="ignore"):
         share = 1 / (1 + guest / (host * boost[:, None]))
-    margin, half_draw = (
-        share - (draws + np.float32(0.5)) / DRAW_RANGE,
-        2 * rate * share * (1 - share),
-    )
+    margin = share - (draws + np.float32(0.5)) / DRAW_RANGE
+    half_draw = 2 * rate * share * (1 - share)
     return np.asarray(np.subtract(margin > half_draw, margin < -half_draw, dtype=np.int8))
 
 
 @compiled()
 def credit(
-    home: Ints,
-    away: Ints,
-    pair: Ints,
-    results: Results,
-    swing: Swings,
-    wins: Shorts,
+    home: Ints, away: Ints, pair: Ints, results: Results, swing: Swings, wins: Shorts
 ) -> None:
     """Add results to a table that has these games as draws. `wins` are in halves."""
     for game in range(len(home)):

@@ -3,8 +3,7 @@
 To seed every run again for every game would cost many times as much as the odds. So each run only
 gives a team's *standing* with either result: how many rivals have a better record, and how many
 are level. The runs that really had that result then say which seeds a standing leads to, through
-tiebreaks and protected seeds. This is post-stratification: see Holt and Smith (1979), "Post
-stratification", Journal of the Royal Statistical Society A 142, 33-46.
+tiebreaks and protected seeds. All the runs say how often a seed leads to the playoffs.
 """
 
 from collections.abc import Iterator, Sequence
@@ -48,7 +47,7 @@ class SeasonStakes:
         self.teams = np.column_stack([fixtures.home[self.fixtures], fixtures.away[self.fixtures]])
         self.groups = np.array([(each.start, each.stop) for each in field.groups])[field.group]
         self.last_seed = int(field.seed[field.graph.used_places].max())
-        # By side and seed. All that are out of the postseason count as one more seed.
+        # By game, side and seed. All that are out of the postseason count as one more seed.
         self.places = self.groups[self.teams, :1] + np.arange(self.last_seed)
 
     def count(self, batch: Batch, postseason: Postseason) -> Ints:
@@ -75,11 +74,10 @@ class SeasonStakes:
         swing[..., 0] *= PLAYOFFS_WEIGHT
         chosen = np.where(is_settled.all(axis=2) & (swing == 0), -1, swing).argmax(axis=2)
         for row, game in enumerate(self.start.fixtures.game[self.fixtures].tolist()):
-            sides = zip(chosen[row], chances[row].mT, is_settled[row].mT, strict=True)
-            yield (
-                game,
-                [Stake(p[0].tolist(), names[n], p[n].tolist(), s[n].tolist()) for n, p, s in sides],
+            sides = zip(
+                chosen[row], chances[row].mT.tolist(), is_settled[row].mT.tolist(), strict=True
             )
+            yield game, [Stake(own[0], names[n], own[n], settled[n]) for n, own, settled in sides]
 
     def _names(self) -> list[str]:
         play_in = self.start.field.rules.play_in
@@ -89,17 +87,9 @@ class SeasonStakes:
 
     def _chances(self, counts: Ints, tally: Tally, runs: int) -> Floats:
         """First of the playoffs, and then at n of seed n or better."""
-        seen = counts[..., 1:]
-        # A standing that no run had with this result goes by record alone.
-        seen = (
-            seen
-            + ~seen.any(axis=-1, keepdims=True) * np.eye(seen.shape[-1], dtype=np.int64)[:, None]
-        )
-        weights = counts.sum(axis=-1) / seen.sum(axis=-1) / runs
-        seeds = np.einsum("...al,...als->...s", weights, seen)[..., :-1]
-        playoffs = (
-            seeds * _playoffs_by_place(tally)[self.places, self.teams[..., None], None].mT
-        ).sum(-1)
+        seeds = _runs_by_seed(counts)[..., :-1] / runs
+        from_seed = _playoffs_by_place(tally)[self.places, self.teams[..., None]]
+        playoffs = (seeds * from_seed[:, :, None]).sum(axis=-1)
         is_rare = counts[:, :, 0, ..., 1:].sum(axis=(2, 3, 4)) < RARE * runs
         for row, winner in np.argwhere(is_rare).tolist():
             assumed = self._assumed()[:, row, winner]
@@ -145,6 +135,18 @@ class SeasonStakes:
         return self.start.field.share(halves, self.simulator.total, halves % WIN)
 
 
+def _runs_by_seed(counts: Ints) -> Floats:
+    """Share each standing's runs among the seeds, as those that had the result were shared.
+
+    A standing that none of those had goes by record alone.
+    """
+    seen = counts[..., 1:]
+    by_record = np.eye(seen.shape[-1])[:, None]
+    shares = np.where(seen.any(axis=-1, keepdims=True), seen, by_record)
+    shares /= shares.sum(axis=-1, keepdims=True)
+    return np.asarray((counts.sum(axis=-1, keepdims=True) * shares).sum(axis=(-3, -2)))
+
+
 def _playoffs_by_place(tally: Tally) -> Floats:
     """By place and team: its chance from there, or anyone's if no run put it there."""
     anyone = tally.qualified.sum(axis=1, keepdims=True) / tally.places[0].sum()
@@ -177,11 +179,8 @@ def _count_standings(
             had, home_result = results[game, first:], 1 if side == result else -1
             for each in range(2):
                 team = teams[game, each]
-                lost, drew, won = (
-                    gains[team, WIN * each],
-                    gains[team, 1],
-                    gains[team, WIN - WIN * each],
-                )
+                lost, drew = gains[team, WIN * each], gains[team, 1]  # by the home side's result
+                won = gains[team, WIN - WIN * each]
                 wanted = won if home_result > 0 else lost
                 for run in range(runs):
                     undone = won if had[run] > 0 else lost if had[run] else drew

@@ -99,7 +99,7 @@ class Simulator:
             credit(home, away, table.pair, results, swing, wins)
             for host, guest, result in zip(home, away, results, strict=True) if can_draw else ():
                 drawn[[host, guest]] += result == 0
-            watched |= {n: results[n - first] for n in watch if some.start <= n < some.stop}
+            watched |= {n: results[n - first].copy() for n in watch if some.start <= n < some.stop}
         most_games = sum(len(match.pattern) for match in start.field.graph.matches)
         lots, draws = (numbers.mirrored(numbers.uniform(n)) for n in (len(wins), most_games))
         results = np.array([watched[fixture] for fixture in watch], np.int8)

@@ -61,7 +61,6 @@ def tally_runs(
 def _tally(batch: Batch, postseason: Postseason) -> Tally:
     finish, (teams, runs) = postseason.finish, batch.lots.shape
     graph, played = postseason.start.field.graph, postseason.played.values()
-
     places = _count(finish.order, runs, teams)
 
     @cache

@@ -1,7 +1,7 @@
 """The one seeding engine, for real and simulated seasons alike.
 
-Ties of one size take each step together, whatever their season, since that is several times as
-fast as one tie at a time.
+Teams are sorted by record. Then all ties of one size take each step together, whatever their
+season, so that a step is a few operations on arrays. tie_steps.py has the steps.
 """
 
 from collections.abc import Sequence
@@ -92,10 +92,8 @@ def _break_ties(steps: TieSteps, line: _Line, seasons: Ints) -> None:
     while (size := int(level.max())) > 1:
         cells = np.flatnonzero(level == size)
         tied = order.take(cells + stride * np.arange(size)[:, None])
-        own, room = (
-            seasons.take(cells - cells // stride * stride),
-            np.empty((2, len(cells)), np.int64),
-        )
+        own = seasons.take(cells - cells // stride * stride)  # NumPy's `%` is slower
+        room = np.empty((2, len(cells)), np.int64)
         for step in steps.for_ties_of(size):
             key, number = steps.score(step, tied, own), STEPS.index(step)
             left = _split(key, tied, cells, stride, number, order, reason, level, room)
