@@ -96,7 +96,7 @@ def _reading(material: Material) -> list[Row]:
     )
     material.run("history", "import", material.folder / "recent.csv", COURTRANK_ODDS_RUNS=100)()
     query = f"FROM ratings_as_of('2023-01-12', league := '{material.league}')"
-    commands = [["ratings"], ["odds"], ["sql", query]]
+    commands = [["ratings"], ["odds"], ["predict", "--date", "2023-01-12"], ["sql", query]]
     floor, *ours = race(
         command(sys.executable, "-c", "import duckdb"),
         *(material.run("history", *words) for words in commands),
