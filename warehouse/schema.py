@@ -1,6 +1,7 @@
 """Bring a database up to the current format, and describe it."""
 
 import tomllib
+from functools import cache
 from pathlib import Path
 
 from courtrank.warehouse.errors import WarehouseError
@@ -40,6 +41,14 @@ def _refuse_taken_names(database: Reader, path: Path) -> None:
 
 def empty_warehouse(*, with_comments: bool = False) -> Reader:
     """In memory, to stand in for a file that does not exist yet."""
+    connection = _empty_database(with_comments).connection.cursor()
+    connection.execute("USE courtrank")
+    return Reader(connection)
+
+
+@cache
+def _empty_database(with_comments: bool) -> Reader:
+    """A first run reads it several times, and nothing writes to it."""
     path = Path(":memory:")
     database = Reader(attach(path, "READ_WRITE"))
     migrate(database, path, with_comments=with_comments)

@@ -33,9 +33,9 @@ def run_flow(name: str, settings: Settings, verbose: bool, **parameters: Any) ->
             with prefect_api(settings.home, verbose=verbose) as api:
                 flow = getattr(import_module(f"courtrank.flows.{name}"), name)
                 rehearsal = import_module("courtrank.flows.steps.rehearsal")
-                with rehearsal.compiling_seeding_aside(settings.cores):
+                with rehearsal.compiling_forecasters_aside(settings.cores):
                     if api.is_being_set_up():
-                        rehearsal.compile_models()
+                        rehearsal.compile_other_models()
                     api.wait()
                     tally = flow(home=str(settings.home), **parameters)
         except ServerError:  # `status` and the webhook must hear of this failure too

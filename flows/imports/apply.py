@@ -11,7 +11,7 @@ from courtrank.flows.runs.log import RunLog
 from courtrank.flows.steps.batches import in_batches
 from courtrank.flows.steps.load import Load
 from courtrank.flows.steps.odds import odds_jobs, store_odds
-from courtrank.flows.steps.rehearsal import compiling_seeding_aside
+from courtrank.flows.steps.rehearsal import compiling_forecasters_aside
 from courtrank.flows.steps.store import ROWS_PER_WRITE, store
 from courtrank.transforms.models.registry import MODELS
 from courtrank.transforms.tables.odds import odds_snapshots
@@ -31,9 +31,8 @@ def fit_and_store(settings: Settings, log: RunLog, writer: Writer, loaded: Load)
     seasons = (loaded.history.seasons[year] for year in loaded.changed)
     most_rows = max((len(MODELS) * len(s.days) * len(s.teams) for s in seasons), default=1)
     fits = _in_threads(settings.cores, fit_models, jobs, ahead=ROWS_PER_WRITE // most_rows)
-    history, last = loaded.history, max(loaded.changed, default=None)
-    needs_seeding = last and history.league.formats and not is_small(history.inputs(last))
-    with compiling_seeding_aside(settings.cores) if needs_seeding else nullcontext():
+    is_brief = all(is_small(loaded.history.inputs(year)) for year in loaded.changed)
+    with nullcontext() if is_brief else compiling_forecasters_aside(settings.cores):
         store(writer, log, loaded, fits)
 
 

@@ -1,7 +1,7 @@
 """On a new machine, compile before the real games are ready, by rating a few made-up ones.
 
-numba compiles one function at a time in a process. So the seeding, which is a third of the work, is
-compiled by a second one and comes back through the cache.
+numba compiles one function at a time in a process. So the forecasting models, which are fitted last
+and are half of the work, are compiled by a second one and come back through the cache.
 """
 
 import subprocess
@@ -14,21 +14,20 @@ import polars as pl
 
 from courtrank.config.league_files import load_league
 from courtrank.reading.history import History
+from courtrank.roles import ROLES
 from courtrank.transforms.compiling import awaits_compiling
-from courtrank.transforms.models import newton
+from courtrank.transforms.models import kalman, newton
 from courtrank.transforms.models.registry import BUILT_IN, run
 from courtrank.transforms.players.schemas import BOX_SCORES, COUNTS
 from courtrank.transforms.schemas import GAMES, ROSTER_MOVES, conform
-from courtrank.transforms.simulation import tiebreaks
-from courtrank.transforms.simulation.standings import standings
 
 _YEAR, _GAMES, _PLAYERS = 2024, 6, 6
 
 
 @contextmanager
-def compiling_seeding_aside(cores: int) -> Iterator[None]:
+def compiling_forecasters_aside(cores: int) -> Iterator[None]:
     """If the other process fails or is late, this one compiles what it needs, as it would have."""
-    if cores < 2 or not awaits_compiling(tiebreaks):
+    if cores < 2 or not awaits_compiling(kalman):
         yield
         return
     nowhere, words = subprocess.DEVNULL, [sys.executable, "-P", "-m", __name__]
@@ -39,10 +38,15 @@ def compiling_seeding_aside(cores: int) -> Iterator[None]:
             process.kill()
 
 
-def compile_models() -> None:
+def compile_other_models() -> None:
     if awaits_compiling(newton):
-        history = _made_up_history()
-        for model in BUILT_IN:
+        _rehearse(forecasters=False)
+
+
+def _rehearse(*, forecasters: bool) -> None:
+    history = _made_up_history()
+    for model in BUILT_IN:
+        if (model.name in ROLES.forecasts) == forecasters:
             run(model, history.inputs(_YEAR), history.league)
 
 
@@ -69,5 +73,4 @@ def _made_up_history() -> History:
 
 
 if __name__ == "__main__":
-    made_up = _made_up_history()
-    standings(made_up.seasons[_YEAR], made_up.league)
+    _rehearse(forecasters=True)
