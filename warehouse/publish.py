@@ -44,7 +44,7 @@ def publishing(path: Path, run_id: str, wait_seconds: float) -> Iterator[Writer]
                 _copy_and_hold(path, draft, original, wait_seconds)
             with Writer(_open_draft(draft), run_id) as writer:
                 # What a change needs at once grows with the rows that it may replace.
-                memory = f"{LEAST_MEMORY + draft.stat().st_size} bytes"
+                memory = f"{LEAST_MEMORY + 3 * draft.stat().st_size} bytes"
                 writer.run("catalog.write_sparingly", memory=memory, folder=str(staging / "spill"))
                 migrate(writer, path)
                 writer.connection.begin()
