@@ -66,8 +66,8 @@ def rows(quick: bool) -> list[Row]:
         return [
             _import(material),
             *first_runs,
+            _nightly(material),  # before there are past odds for its box scores to outdate
             *_reading(material),
-            _nightly(material),
             _backfill(material),
         ]
 

@@ -76,6 +76,10 @@ class Season:
         return replace(self, counts_outsiders=False) if has_any else None
 
     @cached_property
+    def members_have_met(self) -> bool:
+        return bool(self.among_members.counts.any())
+
+    @cached_property
     def schedule(self) -> Schedule:
         return Schedule.of(self.home, self.away, self.is_neutral, len(self.teams))
 

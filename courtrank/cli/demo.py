@@ -78,9 +78,9 @@ def _show_beside_truth(settings: Settings, strengths: dict[str, float]) -> None:
 
 
 def _suggest(settings: Settings, home: str) -> None:
-    from courtrank.report.page import write_report
+    from courtrank.report.page import report_path
 
-    report = write_report(settings, LEAGUE)
+    report = report_path(settings, LEAGUE)
     where = f"--home {shlex.quote(home)}"
     league = f" --league {LEAGUE}" * (load_settings(home).league != LEAGUE)
     query = f"SELECT team, rank, points FROM ratings_as_of('2025-12-25', league := '{LEAGUE}')"

@@ -57,7 +57,8 @@ def odds_jobs(
             if (year, model.name, day_date(day), rules) not in current
         ]
         log.progress.expect(SIMULATING, len(days))
-        jobs += in_jobs(OddsJob(history.inputs(year), league, model.name, days, runs))
+        whole = OddsJob(history.inputs(year), league, model.name, days, runs)
+        jobs += in_jobs(whole, settings.cores // len(years))
         if reason := why_no_odds(season, league, int(season.days[-1])):
             reasons[year] = reason
         elif days and (teams := unqualified_teams(season, league)):

@@ -34,7 +34,7 @@ class Inputs:
     ) -> "Inputs":
         """A season with its unbroken run of earlier ones; one with no results is a break."""
         first = year
-        while first - 1 in seasons and seasons[first - 1].among_members.counts.any():
+        while first - 1 in seasons and seasons[first - 1].members_have_met:
             first -= 1
         return cls(seasons[year], tuple(seasons[y] for y in range(first, year)), moves or {})
 

@@ -26,7 +26,7 @@ from courtrank.transforms.tables.hashes import (
 
 # Each job fits its season again. In a large league it has fewer days, since its rows of seeds grow
 # with the pairs of teams.
-DAYS_PER_JOB, PAIRS_PER_JOB = 125, 1_000_000
+FEWEST_DAYS, DAYS_PER_JOB, PAIRS_PER_JOB = 10, 125, 1_000_000
 
 
 class OddsJob(Struct, frozen=True, weakref=True):
@@ -46,10 +46,10 @@ class OddsFrames(NamedTuple):
     stakes: pl.DataFrame
 
 
-def in_jobs(whole: OddsJob) -> list[OddsJob]:
+def in_jobs(whole: OddsJob, idle_cores: int = 1) -> list[OddsJob]:
     """Each takes days from the whole season, since early days cost the most."""
-    most = min(DAYS_PER_JOB, max(PAIRS_PER_JOB // len(whole.inputs.season.teams) ** 2, 10))
-    count = math.ceil(len(whole.days) / most)
+    most = min(DAYS_PER_JOB, max(PAIRS_PER_JOB // len(whole.inputs.season.teams) ** 2, FEWEST_DAYS))
+    count = max(math.ceil(len(whole.days) / most), min(idle_cores, len(whole.days) // FEWEST_DAYS))
     return [replace(whole, days=whole.days[first::count]) for first in range(count)]
 
 
