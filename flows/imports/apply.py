@@ -19,6 +19,8 @@ from courtrank.transforms.tables.season_frames import FitJob, fit_models, is_sma
 from courtrank.warehouse.writer import Writer
 
 ODDS_JOBS_AHEAD = 32
+# Of ratings. Many cores would otherwise hold all of a large league's seasons in memory together.
+ROWS_FITTED_AT_ONCE = 2_000_000
 Job = TypeVar("Job")
 Result = TypeVar("Result")
 
@@ -27,10 +29,11 @@ def fit_and_store(settings: Settings, log: RunLog, writer: Writer, loaded: Load)
     jobs = (
         FitJob.of(loaded.history.inputs(year), loaded.history.league) for year in loaded.changed
     )
-    # Enough to fill the next write while one is under way. Finished jobs hold memory.
     seasons = (loaded.history.seasons[year] for year in loaded.changed)
     most_rows = max((len(MODELS) * len(s.days) * len(s.teams) for s in seasons), default=1)
-    fits = _in_threads(settings.cores, fit_models, jobs, ahead=ROWS_PER_WRITE // most_rows)
+    threads = min(settings.cores, max(ROWS_FITTED_AT_ONCE // most_rows, 2))
+    # Enough jobs wait to fill the next write while one is under way.
+    fits = _in_threads(threads, fit_models, jobs, ahead=ROWS_PER_WRITE // most_rows)
     is_brief = all(is_small(loaded.history.inputs(year)) for year in loaded.changed)
     with nullcontext() if is_brief else compiling_forecasters_aside(settings.cores):
         store(writer, log, loaded, fits)
