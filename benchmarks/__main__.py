@@ -5,7 +5,7 @@ from importlib import import_module
 
 from benchmarks import wide
 
-RACES = ("fitting", "simulation", "commands")
+RACES = ("fitting", "filtering", "simulation", "commands")
 
 
 def print_table(rows: list[list[str]]) -> None:
@@ -27,8 +27,8 @@ def main() -> None:
         [
             row.work,
             row.beside,
-            f"{row.ours:.2f}",
-            f"{row.theirs:.2f}",
+            f"{row.ours:.3g}",
+            f"{row.theirs:.3g}",
             f"**{row.ratio}**",
             row.agreement,
         ]

@@ -176,7 +176,7 @@ def compare(
     ]
 
 
-def _made_up(teams: int, games_each: int, days: int) -> list[Season]:
+def made_up(teams: int, games_each: int, days: int) -> list[Season]:
     games = random_league(teams, 1, games_each, days).rename({"date": "game_date"})
     return list(build_seasons(as_games(games), LEAGUE).values())
 
@@ -184,7 +184,7 @@ def _made_up(teams: int, games_each: int, days: int) -> list[Season]:
 def rows(quick: bool) -> list[Row]:
     if quick or not HAS_REAL_DATA:
         small, large, sample = "one made-up season", "a made-up sparse season", 4
-        league, college = _made_up(30, games_each=82, days=160), _made_up(200, 10, 20)
+        league, college = made_up(30, games_each=82, days=160), made_up(200, 10, 20)
     else:
         league, college = list(real_seasons().values()), [real_seasons("ncaam")[2024].among_members]
         small, large, sample = f"{len(league)} NBA seasons", "a college season", 600

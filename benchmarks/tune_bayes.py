@@ -15,8 +15,8 @@ from courtrank.transforms.models import bayes
 from courtrank.transforms.models.forecast import day_ahead
 from courtrank.transforms.models.interface import Inputs
 
-# All but the last are positive, and are searched on a log scale.
-TUNED = ("scale", "spread", "newcomer_spread", "newcomer_wins")
+# All but the last are searched on a log scale, so `opponents` stays 0 if the config has that.
+TUNED = ("scale", "spread", "newcomer_spread", "opponents", "newcomer_wins")
 
 
 def log_loss(seasons: Sequence[Inputs], parameters: bayes.Parameters) -> float:

@@ -1,6 +1,7 @@
 """Bradley-Terry with a Gaussian prior from last season's wins and the roster moves since.
 
 A team's ability α is last season's wins, scaled to a full season, plus the net value of its moves.
+Where schedules differ, the wins are first credited with those of the opponents.
 Its prior mean is (α − mean α) ÷ scale. The posterior is Laplace's approximation at the mode.
 Moves that the box scores show are added to α from the day on which they are seen.
 
@@ -26,7 +27,7 @@ from courtrank.transforms.season import REGULAR, digest
 Spread = Annotated[float, Meta(ge=0.001, le=100)]
 
 
-class Parameters(Struct, frozen=True, forbid_unknown_fields=True):
+class Parameters(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
     season_games: Positive  # abilities are in wins of a season this long
     scale: Positive  # wins per unit of log-odds
     spread: Spread
@@ -36,6 +37,7 @@ class Parameters(Struct, frozen=True, forbid_unknown_fields=True):
     home_mean: Annotated[float, Meta(ge=-10, le=10)]
     home_spread: Spread
     points: Scale
+    opponents: Annotated[float, Meta(ge=0, le=100)] = 0.0  # the credit for a hard schedule
 
 
 def fit(inputs: Inputs, parameters: Parameters) -> Fit:
@@ -67,7 +69,7 @@ def fit(inputs: Inputs, parameters: Parameters) -> Fit:
 
 
 def prior_of(inputs: Inputs, parameters: Parameters) -> Prior:
-    season, records = inputs.season, _last_records(inputs)
+    season, records = inputs.season, _last_records(inputs, parameters)
     # With no season to go on, every team is a newcomer and so an average one.
     newcomer = parameters.newcomer_wins if records else parameters.season_games / 2
     share, games = np.array([records.get(team.lineage, (0, 0)) for team in season.teams]).T
@@ -88,8 +90,8 @@ def _seen_wins(inputs: Inputs, parameters: Parameters) -> Floats:
     return inputs.seen_moves * parameters.season_games
 
 
-def _last_records(inputs: Inputs) -> dict[str, tuple[float, float]]:
-    """By franchise: its share of wins in last regular season, and its number of games."""
+def _last_records(inputs: Inputs, parameters: Parameters) -> dict[str, tuple[float, float]]:
+    """By franchise: last regular season's share of wins, credited for opponents, and games."""
     if not inputs.earlier:
         return {}
     last = inputs.earlier[-1]
@@ -97,13 +99,17 @@ def _last_records(inputs: Inputs) -> dict[str, tuple[float, float]]:
     franchises, of_team = np.unique([team.lineage for team in last.teams], return_inverse=True)
     sides = of_team[np.concatenate([last.home[games], last.away[games]])]
     wins = np.bincount(sides, np.concatenate([last.outcome[games], 1 - last.outcome[games]]))
-    totals = zip(franchises.tolist(), wins.tolist(), np.bincount(sides).tolist(), strict=False)
-    return {franchise: (won / played, played) for franchise, won, played in totals if played}
+    played = np.bincount(sides)
+    share = wins / np.maximum(played, 1)
+    faced = np.bincount(sides, share[np.roll(sides, len(sides) // 2)]) / np.maximum(played, 1)
+    share = share + parameters.opponents * (faced - 0.5)
+    totals = zip(franchises.tolist(), share.tolist(), played.tolist(), strict=False)
+    return {franchise: (share, played) for franchise, share, played in totals if played}
 
 
-def memory(inputs: Inputs, _: Parameters) -> bytes:
+def memory(inputs: Inputs, parameters: Parameters) -> bytes:
     moves = {code: float(value) for code, value in inputs.roster_moves.items() if value}
-    facts = msgspec.json.encode([_last_records(inputs), moves], order="sorted")
+    facts = msgspec.json.encode([_last_records(inputs, parameters), moves], order="sorted")
     return digest(facts, inputs.season.roster_digest)
 
 

@@ -118,7 +118,7 @@ def fit(inputs: Inputs, settings: Parameters, explained: Sequence[Explained] = (
         if running is None or running.days_done > day + 1:
             running = _filter(season, now, known, last, settings)
         joint = np.zeros((len(season.teams), len(season.teams)))
-        joint[members] = running.run(day + 1).state.covariance[:-1, :-1] * trace.noise[day] ** 2
+        joint[members] = running.run(day + 1).covariance() * trace.noise[day] ** 2
         paused.append(running)
         joint = _centred(joint, known[day] * 1.0)
         joint += np.diag(idle_drift[day] * known[day])

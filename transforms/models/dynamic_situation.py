@@ -32,8 +32,13 @@ class Situation(Struct, frozen=True, forbid_unknown_fields=True):
     season_games: Annotated[int, Meta(ge=0)]  # 0 turns off `out_of_race` and `closing_stretch`
 
 
+_NO_EFFECTS = Situation(0, 0, 0, 0, 0, 0, playoff_stretch=1, closing_stretch=1, season_games=0)
+
+
 def situations(season: Season, settings: Situation) -> tuple[Floats, Floats]:
     """By game: the home side's shift and the stretch, from earlier days alone."""
+    if settings == _NO_EFFECTS:
+        return np.zeros(len(season.day)), np.ones(len(season.day))
     is_regular, is_playoff = season.stage == REGULAR, season.stage == PLAYOFF
     # A fixture that its date has passed by was never played, and tired no one.
     happens = season.is_played | (season.day > season.days[-1])

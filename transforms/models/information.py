@@ -1,39 +1,22 @@
-"""Invert an information matrix, taking the teams with few games out of the dense work.
+"""Invert an information matrix, taking as many teams as it can out of the dense work.
 
-No two teams that each have fewer cells than all their opponents can have met, so their block of
-the matrix is diagonal. Eliminating it (a Schur complement) halves a college season's matrix, which
-leaves LAPACK an eighth of the work.
+Teams that have not met each other have a diagonal block of the matrix. Eliminating it (a Schur
+complement) spares LAPACK a third of its work late in a college season, and most of it early on.
 
 With D that diagonal block, A the block of the rest and B the links between them, the complement is
 S = A − B·D⁻¹·Bᵀ, and S⁻¹ is the inverse's block for the rest. See Zhang, editor (2005), "The Schur
 complement and its applications", Springer.
 """
 
-from ctypes import CFUNCTYPE, c_void_p
-from typing import Any, NamedTuple
-
 import numpy as np
-from numba.extending import get_cython_function_address
 
 from courtrank.transforms.arrays import Floats, Ints
 from courtrank.transforms.compiling import compiled
+from courtrank.transforms.models.blas import L, Lapack, N, R
 from courtrank.transforms.models.win_matrix import WinMatrix
 
-
-class Lapack(NamedTuple):
-    """SciPy's routines. They are passed as an argument, since numba cannot cache an address."""
-
-    cholesky: Any
-    invert_triangle: Any
-
-
-def _routine(name: str, arguments: int) -> Any:
-    address = get_cython_function_address("scipy.linalg.cython_lapack", name)
-    return CFUNCTYPE(None, *[c_void_p] * arguments)(address)
-
-
-LAPACK = Lapack(_routine("dpotrf", 5), _routine("dtrtri", 6))
-_LOWER, _NOT_UNIT = b"LN"
+_UNDECIDED, _ELIMINATED, _CORE = range(3)
+BLOCK = 48  # LAPACK's own blocks are so large that it inverts a triangle at half the speed
 
 
 @compiled()
@@ -83,18 +66,34 @@ def inverse_root(
 
 @compiled()
 def _core_first(matrix: WinMatrix, count: int, slots: int) -> tuple[Ints, int]:
-    """A row for each slot, with the eliminated teams last, and how many rows come before them."""
+    """A row for each slot, with the eliminated teams last, and how many rows come before them.
+
+    Each round eliminates the teams with fewer cells than all their undecided opponents.
+    """
     degree, row = np.zeros(slots, np.int64), np.zeros(slots, np.int64)
     for cell in range(count):
         degree[matrix.home[cell]] += 1
         degree[matrix.away[cell]] += 1
-    row[0] = 1
-    for cell in range(count):
-        home, away = matrix.home[cell], matrix.away[cell]
-        row[home if degree[home] >= degree[away] else away] = 1
+    row[0], is_busier, undecided = _CORE, np.zeros(slots, np.bool_), slots - 1
+    while undecided:
+        for cell in range(count):
+            home, away = matrix.home[cell], matrix.away[cell]
+            busier = home if (degree[home], home) > (degree[away], away) else away
+            is_busier[busier] |= row[home] == _UNDECIDED and row[away] == _UNDECIDED
+        for slot in range(slots):
+            if row[slot] == _UNDECIDED and not is_busier[slot]:
+                row[slot] = _ELIMINATED
+        for cell in range(count):
+            home, away = matrix.home[cell], matrix.away[cell]
+            if row[home] == _ELIMINATED or row[away] == _ELIMINATED:
+                row[away if row[home] == _ELIMINATED else home] = _CORE
+        undecided = 0
+        for slot in range(slots):
+            is_busier[slot] = False
+            undecided += row[slot] == _UNDECIDED
     core, last = 0, slots
     for slot in range(slots):
-        if row[slot]:
+        if row[slot] == _CORE:
             row[slot], core = core, core + 1
         else:
             row[slot] = last = last - 1
@@ -114,15 +113,26 @@ def _take_links(links: Floats, pivot: float, columns: Ints, shares: Floats) -> i
 
 @compiled()
 def _invert_cholesky_factor(square: Floats, lapack: Lapack) -> None:
-    """In place, on the upper triangle of the leading square, which Fortran calls the lower."""
-    words = np.zeros(4, np.int32)
-    words[0], words[1], words[2] = square.shape[1], _LOWER, _NOT_UNIT
-    size, lower, not_unit, status = words.ctypes, words[1:].ctypes, words[2:].ctypes, words[3:]
-    lapack.cholesky(lower, size, square.ctypes, size, status.ctypes)
-    if status[0] == 0:
-        lapack.invert_triangle(lower, not_unit, size, square.ctypes, size, status.ctypes)
-    if status[0] != 0:
+    """In place, on the upper triangle of the leading square."""
+    words, signs = np.zeros(7, np.int32), np.ones(2)
+    words[0], words[1], words[2], words[3], signs[1] = square.shape[1], L, N, R, -1
+    size, lower, plain, right = words.ctypes, words[1:].ctypes, words[2:].ctypes, words[3:].ctypes
+    width, rest, status = words[4:].ctypes, words[5:].ctypes, words[6:].ctypes
+    lapack.cholesky(lower, size, square.ctypes, size, status)
+    if words[6] != 0:
         square[0, 0] = np.nan
+        return
+    # From the last block back: the inverse of [[A, B], [0, C]] is [[A⁻¹, −A⁻¹·B·C⁻¹], [0, C⁻¹]].
+    for end in range(square.shape[1], 0, -BLOCK):
+        start = max(end - BLOCK, 0)
+        words[4], words[5] = end - start, square.shape[1] - end
+        block = square[start][start:].ctypes
+        lapack.invert_triangle(lower, plain, width, block, size, status)
+        if words[5]:
+            links, done = square[start][end:].ctypes, square[end][end:].ctypes
+            multiply, one, minus_one = lapack.multiply_triangle, signs.ctypes, signs[1:].ctypes
+            multiply(lower, lower, plain, plain, rest, width, one, done, size, links, size)
+            multiply(right, lower, plain, plain, rest, width, minus_one, block, size, links, size)
 
 
 @compiled(fastmath={"reassoc", "contract"})

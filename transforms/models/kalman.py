@@ -12,19 +12,20 @@ Engineering 82, 35-45.
 """
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from courtrank.transforms.arrays import Bools, Floats, Ints
 from courtrank.transforms.compiling import compiled
+from courtrank.transforms.models.blas import ADD_SQUARE, L, N
 
 # The log-odds of a lead of one standard deviation, where the logistic curve is nearest the normal.
 LOGIT_PER_SD = 1.7
 # A result with no margin is this much noisier than one with: the variance ratio of a sign test.
 WINNER_ONLY_VARIANCE = math.pi / 2
 # The covariance is updated once for up to this many games, as one matrix product.
-BLOCK = 64
+BLOCK = 32
 
 
 class Games(NamedTuple):
@@ -58,7 +59,7 @@ class State(NamedTuple):
     """Changed in place."""
 
     mean: Floats
-    covariance: Floats
+    covariance: Floats  # only its upper triangle is kept
     form: Floats  # by team: a fading share of its recent surprises
     court: Floats  # by team: a share of the surprises on its own floor
     noise: Floats  # a sum of squared surprises, and their count
@@ -90,9 +91,14 @@ class Filter:
         """Until this many days are done."""
         start = int(np.searchsorted(self._season[0].row, self.days_done))
         span = self.days_done, days, start, self._last_result
-        self._last_result = _run_days(*self._season, self.state, self.trace, *span)
+        self._last_result = _run_days(*self._season, self.state, self.trace, *span, ADD_SQUARE)
         self.days_done = days
         return self
+
+    def covariance(self) -> Floats:
+        """Of the teams."""
+        upper = np.triu(self.state.covariance[:-1, :-1])
+        return upper + np.triu(upper, 1).T
 
 
 @compiled()
@@ -106,10 +112,11 @@ def _run_days(
     end_day: int,
     start: int,
     last_result: int,
+    add_square: Any,
 ) -> int:
     """Forecast each day's games from the day before, then learn from them all together."""
     size, count = len(state.mean), len(games.row)
-    targets, gains, product = np.empty(count), np.empty((BLOCK, size)), np.empty((size, size))
+    targets, gains = np.empty(count), np.empty((BLOCK + 1, size))
     for day in range(first_day, end_day):
         end = start
         while end < count and games.row[end] == day:
@@ -123,7 +130,7 @@ def _run_days(
             last_result = day
             _forecast(games, start, end, rates, state, trace, targets)
             for first in range(start, end, BLOCK):
-                _update(games, first, min(first + BLOCK, end), state, targets, gains, product)
+                _update(games, first, min(first + BLOCK, end), state, targets, gains, add_square)
         _record(day, is_known, rates, state, trace)
         start = end
     return last_result
@@ -138,7 +145,8 @@ def _gap(values: Floats, games: Games, game: int) -> float:
 
 @compiled()
 def _error_variance(covariance: Floats, home: int, away: int) -> float:
-    return float(1 + covariance[home, home] + covariance[away, away] - 2 * covariance[home, away])
+    shared = covariance[min(home, away), max(home, away)]
+    return float(1 + covariance[home, home] + covariance[away, away] - 2 * shared)
 
 
 @compiled()
@@ -191,43 +199,63 @@ def _update(
     state: State,
     targets: Floats,
     gains: Floats,
-    product: Floats,
+    add_square: Any,
 ) -> None:
     """The linear update for a block of games: covariance −= gainsᵀ · gains."""
     mean, covariance, size = state.mean, state.covariance, len(state.mean)
-    for used, game in enumerate(range(start, end)):
-        gain, home, away = gains[used], games.home[game], games.away[game]
-        stretch, venue = games.stretch[game], games.venue[game]
+    with_home = gains[BLOCK]
+    for i in range(size):
+        with_home[i] = covariance[i, size - 1]
+    for used in range(end - start):
+        game, gain = start + used, gains[used]
         for i in range(size):
-            gain[i] = stretch * (covariance[home, i] - covariance[away, i])
-            gain[i] += venue * covariance[size - 1, i]
+            gain[i] = games.venue[game] * with_home[i]
+        _add_row(gain, covariance, games.home[game], games.stretch[game])
+        _add_row(gain, covariance, games.away[game], -games.stretch[game])
         for earlier in range(used):
-            overlap = _gap(gains[earlier], games, game)
-            for i in range(size):
-                gain[i] -= overlap * gains[earlier, i]
+            _add(gain, gains[earlier], -_gap(gains[earlier], games, game))
         noise = WINNER_ONLY_VARIANCE if math.isnan(games.margin[game]) else 1.0
         precision = 1 / math.sqrt(noise + _gap(gain, games, game))
         error = (targets[game] - _gap(mean, games, game)) * precision
         for i in range(size):
             gain[i] *= precision
             mean[i] += gain[i] * error
-    np.dot(gains[: end - start].T, gains[: end - start], product)
-    for i in range(size):
-        for j in range(size):
-            covariance[i, j] -= product[i, j]
+    words, signs = np.empty(4, np.int32), np.ones(2)
+    words[0], words[1], words[2], words[3], signs[1] = L, N, size, end - start, -1
+    lower, plain, n, count = words.ctypes, words[1:].ctypes, words[2:].ctypes, words[3:].ctypes
+    one, minus_one = signs.ctypes, signs[1:].ctypes
+    add_square(lower, plain, n, count, minus_one, gains.ctypes, n, one, covariance.ctypes, n)
+
+
+@compiled(fastmath={"contract"})
+def _add(total: Floats, values: Floats, factor: float) -> None:
+    for i in range(len(total)):
+        total[i] += factor * values[i]
 
 
 @compiled()
+def _add_row(total: Floats, covariance: Floats, row: int, factor: float) -> None:
+    for i in range(row):
+        total[i] += factor * covariance[i, row]
+    _add(total[row:], covariance[row][row:], factor)
+
+
+@compiled(fastmath={"reassoc", "contract"})
 def _record(day: int, is_known: Bools, rates: Rates, state: State, trace: Trace) -> None:
-    teams, known = is_known.shape[1], 0
-    with_known, total = np.zeros(teams), 0.0
+    teams, known, total = is_known.shape[1], 0.0, 0.0
+    with_known, weight = np.zeros(teams), np.empty(teams)
     for i in range(teams):
-        if is_known[day, i]:
-            known += 1
-            for j in range(teams):
-                with_known[j] += state.covariance[i, j]
+        weight[i] = is_known[day, i]
+        known += weight[i]
     for i in range(teams):
-        total += with_known[i] * is_known[day, i]
+        later, weights, sums = state.covariance[i][i + 1 :], weight[i + 1 :], with_known[i + 1 :]
+        own, along = weight[i], weight[i] * state.covariance[i, i]
+        for j in range(len(sums)):
+            along += weights[j] * later[j]
+            sums[j] += own * later[j]
+        with_known[i] += along
+    for i in range(teams):
+        total += with_known[i] * weight[i]
     for i in range(teams):
         trace.rating[day, i] = state.mean[i]
         trace.form[day, i], trace.court[day, i] = state.form[i], state.court[i]

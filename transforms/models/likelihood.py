@@ -11,8 +11,9 @@ import numpy as np
 from courtrank.transforms.arrays import Bools, Floats, day_date
 from courtrank.transforms.errors import InputError
 from courtrank.transforms.models import newton
+from courtrank.transforms.models.blas import LAPACK
 from courtrank.transforms.models.existence import is_determined
-from courtrank.transforms.models.information import LAPACK, inverse_root
+from courtrank.transforms.models.information import inverse_root
 from courtrank.transforms.models.interface import Prior
 from courtrank.transforms.models.newton import Problem, Totals
 from courtrank.transforms.models.win_matrix import (

@@ -19,7 +19,8 @@ import numpy as np
 
 from courtrank.transforms.arrays import Bools, Floats
 from courtrank.transforms.compiling import compiled
-from courtrank.transforms.models.information import Lapack, inverse_root, summarize
+from courtrank.transforms.models.blas import Lapack
+from courtrank.transforms.models.information import inverse_root, summarize
 from courtrank.transforms.models.win_matrix import WinMatrix
 
 # The largest gradient accepted, as a share of that unknown's curvature and of the results' size.

@@ -167,3 +167,13 @@ def test_intervals_cover_the_truth_from_the_eve_on():
         miss = fit.rating - strength + strength.mean()
         is_covered.append(np.abs(miss) < 1.96 * fit.std_error)
     assert np.mean(is_covered, axis=(0, 2)) == pytest.approx(0.95, abs=0.02)
+
+
+def test_last_seasons_record_is_credited_with_its_opponents():
+    last = listed(
+        ("A", "B", 2, 1), ("B", "C", 2, 1), ("B", "C", 2, 1), ("D", "C", 2, 1), season=2023
+    )
+    inputs = inputs_of(pl.concat([last, listed(("A", "D", 2, 1))]))
+    prior = fitted("bayes", inputs, opponents=2, trusted_games=1, season_games=10).prior
+    # A and D are both unbeaten, against B, which won two of three, and the winless C.
+    assert prior.ability[[0, 3]] == pytest.approx([10 * (1 + 2 * (2 / 3 - 0.5)), 0])

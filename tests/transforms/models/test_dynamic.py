@@ -9,6 +9,7 @@ from courtrank.transforms.errors import InputError
 from courtrank.transforms.league import League
 from courtrank.transforms.models import dynamic
 from courtrank.transforms.models.forecast import day_ahead
+from courtrank.transforms.models.interface import Inputs
 from testbed.games import as_games
 from tests.transforms.models.leagues import (
     LEAGUE,
@@ -196,3 +197,21 @@ def test_a_parameter_out_of_range_is_refused_by_name():
     league = League("bad", models={"dynamic": _TUNED | {"form_decay": 1.5}})
     with pytest.raises(InputError, match="form_decay"):
         dynamic.MODEL.settings(league)
+
+
+def test_a_team_regresses_toward_those_that_it_met_most():
+    groups = [[f"{group}{n}" for n in range(3)] for group in "AB"]
+    inside = [(a, b, 70, 70) for group in groups for a in group for b in group if a != b] * 2
+    across = [(a, b, 90, 70, True) for a, b in zip(*groups, strict=True)]
+    inputs = inputs_of(pl.concat([listed(*inside, *across, season=2023), listed(inside[0])]))
+    league, rivals = (fitted("dynamic", inputs, carry_over=0, rivals=r).rating[0] for r in (0, 1))
+    last = fitted("dynamic", Inputs(inputs.earlier[0])).rating[-1]
+    assert league == pytest.approx(0, abs=1e-9)
+    assert last[:3].mean() > 3 and rivals[:3] == pytest.approx(last[:3].mean(), rel=0.02)
+
+
+def test_covariances_do_not_depend_on_the_order_in_which_days_are_asked_for():
+    inputs = inputs_of(random_games(5))
+    fit, days = fitted("dynamic", inputs), [3, 9, 9, 4, 20]
+    for day in days:
+        assert np.array_equal(fit.covariance(day), fitted("dynamic", inputs).covariance(day))

@@ -43,3 +43,8 @@ def test_a_playoff_games_home_edge_needs_a_home_floor():
     games = listed(("A", "B", 2, 1), ("A", "B", 2, 1, True)).with_columns(stage=pl.lit("playoff"))
     shift, stretch = situated(games, playoff_home=0.1, playoff_stretch=1.2)
     assert (shift.tolist(), stretch.tolist()) == ([0.1, 0], [1.2, 1.2])
+
+
+def test_an_event_is_two_teams_that_each_played_another_the_day_before():
+    games = [listed(("A", "B", 2, 1), ("A", "C", 2, 1), ("A", "C", 2, 1)), listed(("C", "D", 2, 1))]
+    assert situated(pl.concat(games), event_home=-1.0)[0].tolist() == [0, 0, -1, 0]
