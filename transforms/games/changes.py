@@ -11,6 +11,7 @@ from courtrank.transforms.league import League
 from courtrank.transforms.schemas import GAMES
 from courtrank.transforms.wording import counted, season_ranges
 
+REGULAR_GAMES = 20
 MOST_NAMES_SHOWN = 12
 
 
@@ -63,7 +64,11 @@ def _rescored(before: pl.DataFrame, after: pl.DataFrame) -> list[str]:
 
 
 def _near_misses(games: dict[str, int], new: set[str]) -> list[str]:
-    """Pairs one slip apart, of which one is new and one has at most half the other's games."""
+    """Pairs one slip apart, of which one is new and one has at most half the other's games.
+
+    The other must play regularly, or a college file would list its outsiders' codes by the dozen.
+    """
+    regular = sum(count**2 for count in games.values()) / max(sum(games.values()), 1) / 10
     by_variant = defaultdict(set)
     for name in games:
         letters, digits = re.sub(r"[\W\d]", "", name.casefold()), re.sub(r"\D", "", name)
@@ -76,6 +81,7 @@ def _near_misses(games: dict[str, int], new: set[str]) -> list[str]:
         if len(names) == 2  # more are a family, such as Team A to Team H
         for rare, usual in [sorted(names, key=lambda name: (games[name], name not in new, name))]
         if names & new and (games[rare] == 1 or 2 * games[rare] <= games[usual])
+        if games[usual] >= min(regular, REGULAR_GAMES)
     }
     return [
         f"{rare!r} ({counted(games[rare], 'game')}) is close to {usual!r} ({games[usual]:,})"

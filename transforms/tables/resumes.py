@@ -5,6 +5,8 @@ the same opponents and floors. Strength of record is the chance that the team at
 rank would win fewer of those games.
 """
 
+from dataclasses import replace
+
 import numpy as np
 import polars as pl
 
@@ -54,7 +56,7 @@ def _chances(season: Season, fit: Fit, team: Ints) -> Floats:
     home, away = np.where(floor == AWAY, (other, team[row]), (team[row], other))
     game, stage = (np.broadcast_to(value, row.shape) for value in (UNLISTED, REGULAR))
     pairings = Pairings(row, game, home, away, season.days[row] + 1, stage, floor == NEUTRAL)
-    win, draw, *_ = forecast(season, fit, pairings)
+    win, draw, *_ = forecast(season, replace(fit, scoring=None), pairings)
     share = win + np.nan_to_num(draw) / 2
     return np.where(floor == AWAY, 1 - share, share).reshape(len(team), -1)
 

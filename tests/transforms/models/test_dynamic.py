@@ -207,7 +207,8 @@ def test_a_team_regresses_toward_those_that_it_met_most():
     league, rivals = (fitted("dynamic", inputs, carry_over=0, rivals=r).rating[0] for r in (0, 1))
     last = fitted("dynamic", Inputs(inputs.earlier[0])).rating[-1]
     assert league == pytest.approx(0, abs=1e-9)
-    assert last[:3].mean() > 3 and rivals[:3] == pytest.approx(last[:3].mean(), rel=0.02)
+    assert last[:3].mean() > 3 and rivals[:3].mean() == pytest.approx(last[:3].mean(), rel=0.02)
+    assert np.ptp(rivals[:3]) < np.ptp(last[:3]) / 3
 
 
 def test_covariances_do_not_depend_on_the_order_in_which_days_are_asked_for():
