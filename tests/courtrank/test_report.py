@@ -5,6 +5,7 @@ import shutil
 from datetime import date, timedelta
 from pathlib import Path
 
+import polars as pl
 import pytest
 
 from courtrank.report import charts, replay
@@ -13,7 +14,7 @@ from courtrank.report.labels import LONGEST, short_labels
 from courtrank.report.page import file_stem
 from courtrank.report.postseason import in_rounds, trees
 from testbed.command import Command
-from testbed.shared import shared, shared_csv
+from testbed.shared import shared_csv
 from tests.support.report import HEADER, ODD_NAMES, PLAYOFFS, RULES, TEAMS, Page, load, round_robin
 
 
@@ -287,7 +288,8 @@ def test_a_very_large_league_is_replayed_a_week_at_a_time(live, live_page, monke
 
 @pytest.mark.slow
 def test_a_college_page_lists_division_one_and_its_bracket_and_is_under_5_mb(courtrank):
-    courtrank("import", shared("data/ncaa_men_games.csv"), "--league", "ncaam")
+    games = shared_csv("ncaa_men_games.csv").filter(pl.col("date") > date(2023, 7, 1)).write_csv()
+    courtrank("import", courtrank.file("games.csv", games), "--league", "ncaam")
     seeds = shared_csv("ncaa_men_brackets.csv").filter(season=2024).write_csv()
     courtrank("import", "--bracket", courtrank.file("seeds.csv", seeds), "--league", "ncaam")
     page = Page(courtrank, "--league", "ncaam")

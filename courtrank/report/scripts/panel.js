@@ -82,8 +82,9 @@ function drawPanel() {
   $("team-choice").value = team;
   $("versus-choice").value = versus ?? "";
   for (const heading of document.querySelectorAll(".team-name")) fill(heading, named(team));
+  const inPostseason = playedBy(team).some((game) => ["play_in", "playoff"].includes(game.stage));
   const standing = now
-    ? `${recordOf(team, state.day)}${hasPostseason() ? " with the postseason" : ""}, ranked ${now.rank} at ` +
+    ? `${recordOf(team, state.day)}${inPostseason ? " with the postseason" : ""}, ranked ${now.rank} at ` +
       `${valueText(now.value)}${now.reach ? ` ± ${reachText(now.reach)}` : ""}`
     : `Not rated by ${state.model} on this date`;
   fill($("team-summary"), standing, conference && [" · ", make("bdi", conference)]);

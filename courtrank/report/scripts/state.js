@@ -73,5 +73,3 @@ function recordOf(team, day) {
 
 const valueText = (value) => signed(value, data.models[state.model].digits.value);
 const reachText = (reach) => reach.toFixed(data.models[state.model].digits.value);
-const hasPostseason = () =>
-  data.postseason_from !== null && data.postseason_from <= data.dates[state.day];
