@@ -30,6 +30,9 @@ def gather(league_day: LeagueDay) -> Row:
         "champion": next(iter(league_day.rows("champion", **key)), None),
         "best_record": league_day.rows("best_record", **key),
         "conferences": conferences(league_day, table, chances),
+        "resumes": league_day.lookup.rows("resumes", **key).dicts()
+        if league_day.league.resumes
+        else [],
         "schedule": strengths.schedule(league_day),
         "schedule_model": strengths.schedule_model(league_day),
         "luck": strengths.luck(league_day),

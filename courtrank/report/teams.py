@@ -53,6 +53,10 @@ def _facts(league_day: LeagueDay, sections: Row) -> Iterator[tuple[str, str, str
     for row in odds["teams"] if odds and odds["has_open_wins"] else []:
         wins = f"{row['expected_wins']:.0f} ({row['wins_low']}–{row['wins_high']})"
         yield row["team"], "Projected wins", wins
+    for row in sections["resumes"]:
+        above = f"{signed(row['wins_above_bubble'])}, ranked {row['rank']}"
+        yield row["team"], "Wins above bubble", above
+        yield row["team"], "Strength of record", str(Chance(row["strength_of_record"]))
     for row in sections["luck"]:
         yield row["team"], "Wins deserved", f"{row['deserved_wins']:.1f}"
     for row in sections["schedule"]:

@@ -88,7 +88,7 @@ def college(tmp_path_factory):
         for team, name in enumerate(SCHOOLS)
     ]
     college = Command(tmp_path_factory.mktemp("college") / "home")
-    load(college, "".join(games), "--allow-draws", "--force")
+    load(college, "".join(games), "--allow-draws", "--force", rules="resumes = {}")
     listed = "".join(f"2024,{name},Big {team % 7}\n" for team, name in enumerate(SCHOOLS))
     college("import", "--teams", college.file("teams.csv", "season,team,conference\n" + listed))
     return college
@@ -367,11 +367,18 @@ def test_a_large_league_is_paged_and_its_teams_are_found(browser, college, colle
     assert is_on_screen(tab, "#table .first")
 
 
-def test_a_conference_narrows_the_page(browser, college, college_page):
+def test_a_conference_narrows_the_page_and_resumes_are_the_stored_ones(
+    browser, college, college_page
+):
     tab = browser.visit(college_page, choices="conference=Big+3")
     assert sorted(column(tab, "name")) == sorted(SCHOOLS[3::7])
     assert tab.locator("#matrix tbody tr").count() == 10
     assert tab.locator("#conferences details").count() == 7
+    stored = college.rows(
+        "SELECT team, wins_above_bubble FROM resumes('2024-01-05', league := 'town')"
+    )
+    assert tab.locator("#resumes tbody th").all_text_contents() == [team for team, _ in stored]
+    assert tab.locator("#resumes tbody b").all_text_contents() == [signed(n) for _, n in stored]
     assert violations(tab) == []
 
 

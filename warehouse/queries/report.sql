@@ -1,7 +1,7 @@
 -- What the report shows. Nothing here reads a result dated after $day.
 
 -- name: teams
-SELECT team, name, conference, has_full_schedule AS is_member, coalesce(aliases, []) AS aliases
+SELECT team, name, conference, is_member, coalesce(aliases, []) AS aliases
 FROM teams
 LEFT JOIN (
     SELECT league, season, team, list(alias ORDER BY alias) AS aliases FROM team_aliases GROUP BY ALL
@@ -129,7 +129,7 @@ FROM champions WHERE league = $league AND season = $season AND last_date <= $day
 -- name: best_record
 SELECT team, wins, losses, draws
 FROM standings JOIN teams USING (league, season, team)
-WHERE league = $league AND season = $season AND as_of = $day AND has_full_schedule
+WHERE league = $league AND season = $season AND as_of = $day AND is_member
     AND wins + losses + draws > 0
 QUALIFY rank() OVER (ORDER BY (wins + draws / 2) / (wins + losses + draws) DESC, wins DESC) = 1
 ORDER BY team;
