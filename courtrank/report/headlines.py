@@ -71,6 +71,10 @@ def _favourite(league_day: LeagueDay, sections: Row) -> Headline | None:
 
 
 def _rise(league_day: LeagueDay, sections: Row, recent: list[Row]) -> Headline | None:
+    """Where a model's regularizing stops, every rating moves, and that is no news."""
+    week = [row for row in league_day.snapshots if row["days_ago"] <= WEEK]
+    if len({row["is_regularized"] for row in week if row["model"] == sections["model"]}) > 1:
+        return None
     playing = {game[side] for game in recent for side in ("home", "away")}
     rows = [row for row in sections["table"] if row["team"] in playing and row["change"]]
     best = max(rows, key=lambda row: row["change"], default=None)

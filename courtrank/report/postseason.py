@@ -1,5 +1,6 @@
 """The stored bracket, laid out as trees."""
 
+from math import inf
 from typing import NamedTuple
 
 from courtrank.report.league_day import Row
@@ -37,11 +38,20 @@ def in_rounds(series: list[Row]) -> Rounds:
     for number in sorted({row["round"] for row in series} - {0}, reverse=True):
         rows = [row for row in series if row["round"] == number]
         won_by = {row["winner"]: row for row in rows}
-        slots = [team and won_by.get(team["bye"], team) for team in entrants]
+        slots = _in_order([team and won_by.get(team["bye"], team) for team in entrants])
         slots = slots or [rows[0]]  # the final; a match for third place has no branch of its own
         entrants = [team for slot in slots for team in _feeding(slot)]
         rounds.insert(0, slots + [row for row in rows if row not in slots])
     return rounds
+
+
+def _in_order(slots: list[Row | None]) -> list[Row | None]:
+    """Two series that feed a third keep their places, whichever is won by the better seed."""
+    for top in range(0, len(slots), 2):
+        upper, lower = slots[top : top + 2]
+        if upper and lower and upper.get("position", 0) > lower.get("position", inf):
+            slots[top : top + 2] = lower, upper
+    return slots
 
 
 def _feeding(slot: Row | None) -> list[Row | None]:

@@ -224,6 +224,8 @@ def test_each_series_is_level_with_those_that_feed_it():
     series = [match(number, *pair) for number, pair in pairs]
     winners = ["".join(row["winner"] for row in rows) for rows in in_rounds(series)]
     assert winners == ["ADBC", "AB", "A"]
+    placed = [row | {"position": "DCBAH".index(row["winner"])} for row in series]
+    assert [row["winner"] for row in in_rounds(placed)[0]] == list("CBDA")
     with_byes = in_rounds([row for row in series if row["low_team"] not in "GH"])
     assert [row.get("bye") for row in with_byes[0]] == ["A", None, "B", None]
 

@@ -54,7 +54,9 @@ function drawTable() {
   );
   const notes = ranking().length
     ? [
-        data.postseason_from !== null && data.postseason_from <= data.dates[state.day] && "Records include the postseason.",
+        data.postseason_from !== null &&
+          data.postseason_from <= data.dates[state.day] &&
+          "Records include the postseason.",
         `The home floor is worth ${valueText(model.home[state.day])}${data.in_points ? " points" : ""}.`,
         model.regularized[state.day] > 0 &&
           "Regularized: the games so far do not determine the ratings by themselves.",
