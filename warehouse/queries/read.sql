@@ -137,7 +137,7 @@ SELECT team, name, b.rank, a.rank - b.rank AS rank_change, b.rating,
     b.rating - a.rating AS rating_change, b.points - a.points AS points_change
 FROM (FROM store.rating_rows WHERE snapshot_id = $before) a
 FULL JOIN (FROM store.rating_rows WHERE snapshot_id = $after) b USING (league, team)
-LEFT JOIN (FROM teams WHERE season = $season) t USING (league, team)
+LEFT JOIN (FROM teams WHERE league = $league AND season = $season) t USING (league, team)
 WHERE $all_teams OR coalesce(is_member, false)
 ORDER BY abs(rating_change) DESC NULLS LAST, team;
 
