@@ -1,5 +1,6 @@
 """Odds, stakes and what-ifs through the command, SQL and Python, from small to outsized."""
 
+import os
 import sys
 import tempfile
 from collections.abc import Iterator
@@ -79,9 +80,15 @@ def nba(home: Path) -> list[Import]:
     return [*earlier, (home / "latest.csv",)]
 
 
+def cpu_seconds() -> float:
+    """Of this process and of the commands that it has run."""
+    return sum(os.times()[:4])
+
+
 def column(home: Path, key: str, imports: list[Import]) -> Iterator[tuple[str, float]]:
     def seconds(*words: object, rounds: int = 2) -> float:
-        return race(command(COURTRANK, *words, "--league", key, "--home", home), rounds=rounds)[0]
+        run = command(COURTRANK, *words, "--league", key, "--home", home)
+        return race(run, rounds=rounds, clock=cpu_seconds)[0]
 
     yield "`import`, with odds", sum(seconds("import", *words, rounds=1) for words in imports)
     warehouse, now = courtrank.Warehouse(home, key), datetime.now(UTC).isoformat()
@@ -107,7 +114,7 @@ def column(home: Path, key: str, imports: list[Import]) -> Iterator[tuple[str, f
     }
     calls["Python `odds()`"] = warehouse.odds
     calls["Python `simulate(adjust=)`"] = lambda: warehouse.simulate(adjust=f"{first}=3")
-    yield from zip(calls, race(*calls.values(), rounds=2), strict=True)
+    yield from zip(calls, race(*calls.values(), rounds=2, clock=cpu_seconds), strict=True)
 
 
 def main() -> None:
@@ -122,7 +129,7 @@ def main() -> None:
         key, write_files = cases[heading]
         with tempfile.TemporaryDirectory() as folder:
             columns[heading] = dict(column(Path(folder), key, write_files(Path(folder))))
-    print(f"| Seconds | {' | '.join(columns)} |\n|{' --- |' * (len(columns) + 1)}")
+    print(f"| CPU seconds | {' | '.join(columns)} |\n|{' --- |' * (len(columns) + 1)}")
     for label in max(columns.values(), key=len):
         cells = (f"{each[label]:.2f}" if label in each else "" for each in columns.values())
         print(f"| {label} | {' | '.join(cells)} |")
