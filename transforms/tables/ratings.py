@@ -59,27 +59,34 @@ def rating_columns(season: Season, fit: Fit, record: tuple[Ints, Ints, Ints]) ->
 
     Outsiders follow, once they have played, with a rank of 0.
     """
-    rating, teams = _rounded(fit.rating), fit.rating.shape[1]
-    weakness = np.where(season.is_member, -rating.round(DECIMALS - 2), np.nan)
+    members, outsiders = np.flatnonzero(season.is_member), np.flatnonzero(~season.is_member)
+    weakness = -_rounded(fit.rating[:, members]).round(DECIMALS - 2)
     order = np.argsort(weakness, axis=1, kind="stable")  # NaN goes last
     ranked = np.take_along_axis(weakness, order, axis=1)
     is_new_rank = np.diff(ranked, axis=1, prepend=np.inf) != 0
-    rank = np.maximum.accumulate(is_new_rank * np.arange(1, teams + 1, dtype=np.int32), axis=1)
-    rank[np.isnan(ranked)] = 0
-    has_row = ~np.isnan(rating) & (season.is_member | season.has_played)
-    is_rated = np.take_along_axis(has_row, order, axis=1)
-    day, team = np.nonzero(is_rated)[0], order[is_rated]
-    cell = day * teams + team
-    errors, scoring, lineup = (
+    rank = np.zeros(fit.rating.shape, np.int32)
+    places = is_new_rank * np.arange(1, len(members) + 1, dtype=np.int32)
+    np.maximum.accumulate(places, axis=1, out=rank[:, : len(members)])
+    has_played = season.has_played[:, outsiders] & ~np.isnan(fit.rating[:, outsiders])
+    is_rated = np.hstack([~np.isnan(ranked), has_played])
+    team = np.hstack([members[order], np.broadcast_to(outsiders, has_played.shape)])[is_rated]
+    day = np.arange(len(rank)).repeat(is_rated.sum(axis=1))
+    cell = day * len(season.teams) + team
+    rating, errors, scoring, lineup = (
         np.full(len(cell), np.nan) if values is None else _rounded(values.take(cell))
-        for values in (fit.std_error, fit.scoring.team if fit.scoring else None, fit.lineup)
+        for values in (
+            fit.rating,
+            fit.std_error,
+            fit.scoring.team if fit.scoring else None,
+            fit.lineup,
+        )
     )
     wins, losses, draws = (counts.take(cell).astype(np.int32) for counts in record)
     return {
         "day": day,
         "team": team,
         "rank": rank[is_rated],
-        "rating": rating.take(cell),
+        "rating": rating,
         "std_error": errors,
         "scoring": scoring,
         "lineup": lineup,

@@ -33,12 +33,14 @@ def resumes(season: Season, fit: Fit | None, ranks: Resumes | None) -> pl.DataFr
         return pl.DataFrame(schema=_SCHEMA)
     rating = np.where(season.is_member, fit.rating, np.nan)
     order, games = np.argsort(-rating, axis=1, kind="stable"), np.flatnonzero(season.counts)
-    chances = [_chances(season, fit, order[:, r - 1]) for r in (ranks.bubble, ranks.contender)]
     sides = np.column_stack([season.home[games], season.away[games]])
     floors = np.where(season.is_neutral[games, None], NEUTRAL, [HOME, AWAY])
     by_team = np.argsort(sides.ravel(), kind="stable")  # and then by day
+    by_team = by_team[season.is_member[sides.ravel()[by_team]]]
     starts = np.searchsorted(sides.ravel()[by_team], np.arange(len(season.teams)))
-    cells = (sides[:, ::-1] * 3 + floors).ravel()[by_team]
+    tasks, cells = np.unique((sides[:, ::-1] * 3 + floors).ravel()[by_team], return_inverse=True)
+    benchmarks = (order[:, rank - 1] for rank in (ranks.bubble, ranks.contender))
+    chances = [_chances(season, fit, team, *np.divmod(tasks, 3)) for team in benchmarks]
     wins, losses, draws = season.record(season.counts)
     has_bubble = np.isfinite(rating).sum(axis=1) >= max(ranks.bubble, ranks.contender)
     day, team = np.nonzero(season.has_played & season.is_member & has_bubble[:, None])
@@ -50,9 +52,10 @@ def resumes(season: Season, fit: Fit | None, ranks: Resumes | None) -> pl.DataFr
     return pl.DataFrame(keys | record | all_rounded(columns), _SCHEMA)
 
 
-def _chances(season: Season, fit: Fit, team: Ints) -> Floats:
+def _chances(season: Season, fit: Fit, team: Ints, opponents: Ints, floors: Ints) -> Floats:
     """By day, then opponent and floor: the share of a win that each day's team would expect."""
-    row, other, floor = (a.ravel() for a in np.indices((*fit.rating.shape, 3)))
+    row = np.arange(len(team)).repeat(len(opponents))
+    other, floor = np.tile(opponents, len(team)), np.tile(floors, len(team))
     home, away = np.where(floor == AWAY, (other, team[row]), (team[row], other))
     game, stage = (np.broadcast_to(value, row.shape) for value in (UNLISTED, REGULAR))
     pairings = Pairings(row, game, home, away, season.days[row] + 1, stage, floor == NEUTRAL)
