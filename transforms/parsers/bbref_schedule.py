@@ -9,6 +9,8 @@ from urllib.parse import urlsplit
 from zoneinfo import ZoneInfo
 
 import polars as pl
+from bs4 import Tag
+from bs4.filter import SoupStrainer
 
 from courtrank.transforms.errors import InputError
 from courtrank.transforms.parsers import markup
@@ -42,9 +44,8 @@ def month_links(page: bytes, path: str) -> list[str]:
     """The paths of the months that a season's first page links to."""
     stem = re.escape(path.removesuffix(".html"))
     is_month = re.compile(rf"{stem}-({'|'.join(MONTHS)})(-\d{{4}})?\.html").fullmatch
-    boxes = markup.tree(page).iter("div")
-    filters = (box for box in boxes if re.search(r"\bfilter\b", box.get("class", "")))
-    paths = (urlsplit(link.get("href", "")).path for box in filters for link in box.iter("a"))
+    filters = markup.soup(page, SoupStrainer("div", class_=re.compile(r"\bfilter\b")))
+    paths = (urlsplit(str(link.get("href"))).path for link in filters.find_all("a"))
     return list(dict.fromkeys(filter(is_month, paths)))
 
 
@@ -84,7 +85,7 @@ def season_listing(pages: Sequence[SchedulePage], season: int) -> pl.DataFrame:
     return listing.with_columns(stage=stage.when(position >= dividers[-1]).then(pl.lit("playoff")))
 
 
-def _game(number: int, cells: dict[str, markup.Tag]) -> dict[str, Any] | None:
+def _game(number: int, cells: dict[str, Tag]) -> dict[str, Any] | None:
     if missing := [name for name in _REQUIRED if name not in cells]:
         raise InputError(f"schedule row {number} has no {missing[0]} cell")
     home, home_name = markup.team(cells["home_team_name"])
@@ -93,7 +94,7 @@ def _game(number: int, cells: dict[str, markup.Tag]) -> dict[str, Any] | None:
     is_played, written_date = any(scores), markup.text(cells["date_game"])
     if not is_played and (home_name in _UNKNOWN_TEAMS or away_name in _UNKNOWN_TEAMS):
         return None
-    note = markup.text(cells.get("game_remarks", cells.get("notes")))
+    note = markup.text(cells.get("game_remarks") or cells.get("notes"))
     if VOID_NOTE in note.lower():
         return None
     where = f"schedule row {number} ({written_date}, {away_name} at {home_name})"

@@ -3,6 +3,7 @@
 import re
 
 import polars as pl
+from bs4 import Tag
 
 from courtrank.transforms.errors import InputError
 from courtrank.transforms.parsers import markup
@@ -24,7 +25,7 @@ def parse_standings(page: bytes) -> Standings:
     )
 
 
-def _records(table_id: str, table: markup.Tag) -> list[tuple[object, ...]]:
+def _records(table_id: str, table: Tag) -> list[tuple[object, ...]]:
     conference, division = _CONFERENCES.get(table_id.rpartition("_")[2]), None
     records: list[tuple[object, ...]] = []
     for row, cells in markup.rows(table):
@@ -39,7 +40,7 @@ def _records(table_id: str, table: markup.Tag) -> list[tuple[object, ...]]:
     return records
 
 
-def _meetings(table: markup.Tag) -> list[tuple[object, ...]]:
+def _meetings(table: Tag) -> list[tuple[object, ...]]:
     meetings: list[tuple[object, ...]] = []
     for _, cells in markup.rows(table):
         code = markup.team(cells["team_name"])[0] if "team_name" in cells else None

@@ -2,21 +2,20 @@
 
 import re
 from collections.abc import Iterator
-from typing import Any
 
-from lxml import etree  # type: ignore[import-untyped,unused-ignore]
+from bs4 import BeautifulSoup, Tag
+from bs4.filter import SoupStrainer
 
 from courtrank.transforms.errors import InputError
 
-Tag = Any  # an element of lxml's, which has no types
 _TEAM_LINK = re.compile(r"/teams/([A-Za-z0-9]+)/")
 
 
-def tree(html: bytes) -> Tag:
-    # The site names no charset in its reply. Without the tag, an empty page would have no root.
-    root = etree.HTML(b"<html>" + html, etree.HTMLParser(encoding="utf-8", remove_comments=True))
-    etree.strip_elements(root, "script", "style", with_tail=False)
-    return root
+def soup(html: bytes, only: SoupStrainer) -> BeautifulSoup:
+    # The site names no charset in its reply.
+    return BeautifulSoup(
+        html, "lxml", parse_only=only, from_encoding="utf-8", multi_valued_attributes=None
+    )
 
 
 def require_whole(page: bytes) -> None:
@@ -34,26 +33,27 @@ def tables(page: bytes, id_pattern: str) -> dict[str, Tag]:
         if end < 0:
             raise InputError(f"the page is cut off inside its {name} table")
         if name not in found:
-            found[name] = tree(page[match.start() : end])
+            found[name] = soup(page[match.start() : end], SoupStrainer("tr"))
     return found
 
 
 def rows(table: Tag) -> Iterator[tuple[Tag, dict[str, Tag]]]:
     """Each row with its cells by `data-stat`. A heading that spans the table has no cells."""
-    for row in table.iter("tr"):
-        cells = list(row)
-        if len(cells) == 1:
-            yield row, {}
-        elif any(cell.tag == "td" for cell in cells):
-            yield row, {str(cell.get("data-stat")): cell for cell in cells}
+    for row in table.children:
+        if isinstance(row, Tag):
+            cells = [cell for cell in row.children if isinstance(cell, Tag)]
+            if len(cells) == 1:
+                yield row, {}
+            elif any(cell.name == "td" for cell in cells):
+                yield row, {str(cell.get("data-stat")): cell for cell in cells}
 
 
 def text(cell: Tag | None) -> str:
-    return "" if cell is None else " ".join("".join(cell.itertext()).split())
+    return " ".join(cell.get_text().split()) if cell else ""
 
 
 def team(cell: Tag) -> tuple[str | None, str]:
     """The code in a cell's link, if it has one, and the name without its star or seed."""
-    named = next(cell.iter("a"), cell)
-    match = _TEAM_LINK.search(named.get("href", ""))
-    return match[1] if match else None, text(named)
+    link = next((tag for tag in cell.descendants if isinstance(tag, Tag) and tag.name == "a"), None)
+    match = _TEAM_LINK.search(str(link.get("href"))) if link else None
+    return match[1] if match else None, text(link or cell)
