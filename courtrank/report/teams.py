@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from courtrank.report.figures import Chance, signed
 from courtrank.report.league_day import LeagueDay, Row
 from courtrank.roles import ROLES
+from courtrank.transforms.games.names import loosened
 
 # A player is called missing who usually gets this many minutes, and is unlikely to play.
 REGULAR_MINUTES, LIKELY = 20, 0.5
@@ -34,13 +35,15 @@ def packed(league_day: LeagueDay, sections: Row) -> list[Row]:
     facts = defaultdict(list)
     for team, label, text in _facts(league_day, sections):
         facts[team].append((label, text))
+    groups = {loosened(name): group for group in league_day.league.spellings for name in group}
     return [
         {
             "code": team.team,
             "name": team.name,
             "label": league_day.labels[team.team],
             "conference": team.conference,
-            "aliases": [alias for alias in team.aliases if not alias.isdigit()],
+            "aliases": [name for name in team.aliases if not name.isdigit()]
+            + [*groups.get(loosened(team.name), ())],
             "facts": facts[team.team],
             "players": sections["players"].get(team.team, []),
         }

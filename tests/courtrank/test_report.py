@@ -297,6 +297,7 @@ def test_a_college_page_lists_division_one_and_its_bracket_and_is_under_5_mb(cou
     page = Page(courtrank, "--league", "ncaam")
     assert page.texts(".play-in .group") == ["Midwest", "Midwest", "South", "West"]
     assert len(page.texts(".bracket .match")) == 63
+    assert "Connecticut" in page.data["teams"][page.codes.index("UConn")]["aliases"]
     assert "Champion UConn" in page.text(".headlines")
     assert page.path.stat().st_size < 5_000_000
     assert 350 < len(page.codes) < 370
