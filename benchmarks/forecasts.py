@@ -26,7 +26,7 @@ def main() -> None:
         "NBA, 2016 to 2023, games with a closing line": evaluate(nba),
         "Their log loss by season": by_season.pivot("model", index="season", values="log_loss"),
     }
-    for key in ("nba", "wnba", "ncaam"):
+    for key in ("nba", "wnba"):
         tables[f"{key}, 2024"] = evaluate(held_out(key, [2024]))
     with pl.Config(float_precision=4, tbl_cols=-1, tbl_width_chars=140, tbl_formatting="MARKDOWN"):
         pl.Config.set_tbl_hide_column_data_types().set_tbl_hide_dataframe_shape()

@@ -45,7 +45,7 @@ def _every_date(seasons: dict[int, Season], quick: bool) -> Row:
     games = sum(int((seasons[y].day > day).sum()) for y in years for day in seasons[y].days[::step])
     ours, theirs = partial(stored_odds, seasons, years, step), partial(_draw, DAILY_RUNS * games)
     times = race(ours, theirs, rounds=1 if quick else 2, clock=time.process_time)
-    work = "Stored odds and stakes for every date of three seasons, CPU time"
+    work = "Stored odds for every date of three seasons, CPU time"
     beside = "NumPy drawing one number for each game still to play, in each run"
     return Row(work, beside, *times, f"{DAILY_RUNS:,} runs a date", True)
 

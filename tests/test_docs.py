@@ -133,3 +133,13 @@ def test_a_duckdb_1_4_client_runs_every_query(nba, tmp_path):
     )
     assert done.returncode == 0, done.stderr
     assert json.loads(done.stdout) == ["1.4", [len(nba.rows(query)) for query in queries]]
+
+
+def test_each_figure_in_the_readme_stands_in_a_page_that_its_claim_links_to():
+    figures = re.compile(r"\d[\d,]*(?:\.\d+)?(?:x faster| s\b)|\d\.\d+").findall
+    section = PAGES[ROOT / "README.md"].partition("## What you get")[2].partition("\n## ")[0]
+    claims = [claim for claim in section.split("\n- ") if figures(claim)]
+    assert len(claims) >= 4
+    for claim in claims:
+        pages = " ".join(PAGES[ROOT / path] for path in re.findall(r"\((docs/[\w-]+\.md)", claim))
+        assert set(figures(claim)) <= set(figures(pages)), claim

@@ -101,7 +101,8 @@ def test_stored_stakes_are_those_of_a_what_if_that_changes_nothing(cup, day, mon
     (stored,) = cup.json("predict", "--date", day)
     assert [pytest.approx(stored)] == cup.json("predict", "--date", day, "--adjust", "A=0")
     query = "SELECT away_stake, away_stake_if_win FROM stakes_as_of(?, league := 'cup')"
-    assert cup.rows(query, day) == [(stored["away_stake"], stored["away_stake_if_win"])]
+    expected = [(stored["away_stake"], stored["away_stake_if_win"])]
+    assert cup.rows(query, day) == expected * (stored["stage"] == "playoff")
 
 
 def test_after_a_change_of_rules_nothing_comes_from_the_stored_odds(cup, courtrank):

@@ -162,7 +162,7 @@ def odds_from(simulator: "Simulator", runs: int, threads: int, stakes_of: Sequen
     regular, bracket = SeasonStakes(simulator, stakes_of), BracketStakes(start, stakes_of)
     watch, counters = regular.fixtures.tolist(), (regular.count, bracket.count)
     tally, counts, batch = tally_runs(simulator, runs, threads, watch, counters)
-    stakes = dict([*regular.stakes(counts[0], tally, runs), *bracket.stakes(counts[1], runs)])
+    stakes = dict([*regular.stakes(counts[0], runs), *bracket.stakes(counts[1], runs)])
 
     def by_team(values: NDArray[Any]) -> NDArray[Any]:
         spread = np.zeros((len(season.teams), *values.shape[1:]), values.dtype)

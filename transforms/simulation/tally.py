@@ -21,7 +21,6 @@ class Tally(NamedTuple):
     halves: Floats  # by team: the sum of its halves of a win, with draws
     share: Floats  # by team: the sum of what the seeding sorts on
     places: Ints  # by place and team
-    qualified: Ints  # by place and team: making the playoffs from there
     division: Ints  # by team: winning it
     play_in: Ints  # by team
     avoided_play_in: Ints
@@ -72,13 +71,6 @@ def _tally(batch: Batch, postseason: Postseason) -> Tally:
         counted = either(counts, postseason.team[slot], np.array([teams], np.int16))
         return np.asarray(_count(counted[None], runs, teams + 1)[0, :teams])
 
-    def qualified(place: int) -> Ints:
-        slots = graph.leads_to[place].intersection(graph.entrants[0])
-        if not slots or place in slots:
-            return holders(place) * len(slots)
-        is_there = (postseason.team[slot] == postseason.team[place] for slot in slots)
-        return holders_where(place, reduce(np.logical_or, is_there))
-
     play_in = np.zeros(teams, np.int64)
     has_played = defaultdict[int, Bools](lambda: np.zeros(1, np.bool_))  # the play-in, by slot
     for each in (each for each in played if not each.match.round):
@@ -92,7 +84,6 @@ def _tally(batch: Batch, postseason: Postseason) -> Tally:
         halves=runs / finish.wins.shape[1] * finish.wins.sum(axis=1, dtype=np.int32),
         share=runs * finish.table.share.mean(axis=1).astype(np.float64),
         places=places,
-        qualified=np.array([qualified(place) for place in range(teams)]),
         division=_true_runs(finish.steps.is_winner, runs),
         play_in=play_in,
         avoided_play_in=np.sum([holders_where(s, ~has_played[s]) for s in graph.entrants[0]], 0),

@@ -13,7 +13,7 @@ from msgspec.structs import astuple, replace
 from courtrank.transforms.league import League
 from courtrank.transforms.models.interface import Inputs
 from courtrank.transforms.models.registry import model_named, run
-from courtrank.transforms.season import digest
+from courtrank.transforms.season import REGULAR, Season, digest
 from courtrank.transforms.simulation.eligibility import field_on, rules_digests
 from courtrank.transforms.simulation.field import Field
 from courtrank.transforms.simulation.odds import SCHEMAS, Columns, odds_columns, odds_from
@@ -74,7 +74,7 @@ def odds_snapshots(job: OddsJob) -> OddsFrames:
         assert field, "a job has only days with odds"
         seed = snapshot_seed(league.key, day, model.name)
         simulator = Simulator(starting_point(field, league, day, {}), fit, seed)
-        odds = odds_from(simulator, runs, 1, next_games(season, day))
+        odds = odds_from(simulator, runs, 1, _worth_storing(season, day))
         key = {
             "model": model.name,
             "runs": runs,
@@ -89,6 +89,12 @@ def odds_snapshots(job: OddsJob) -> OddsFrames:
         daily.append(({name: [value] for name, value in key.items()}, *odds_columns(season, odds)))
     tables = zip(zip(*daily, strict=True), (None, *SCHEMAS), strict=True)
     return OddsFrames(*(_dated(table, schema, season.year, days) for table, schema in tables))
+
+
+def _worth_storing(season: Season, day: int) -> list[int]:
+    """A regular-season game's stakes need a seeding of their own, so a backfill skips them."""
+    is_old = season.is_played & (season.stage == REGULAR)
+    return [game for game in next_games(season, day) if not is_old[game]]
 
 
 def _dated(

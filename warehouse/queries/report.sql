@@ -148,7 +148,7 @@ WHERE league = $league AND (day IS NOT NULL OR played = 0)
 ORDER BY season DESC;
 
 -- name: stakes
-FROM stakes WHERE league = $league AND season = $season AND as_of = $day;
+FROM stakes_as_of($day, league := $league) WHERE season = $season AND as_of = $day;
 
 -- name: conference_records
 SELECT conference, team, wins, losses, draws,

@@ -40,4 +40,6 @@ FROM store.series_odds s JOIN store.current_odds USING (odds_id);
 
 CREATE OR REPLACE VIEW stakes AS
 SELECT league, season, as_of, model, version, s.* EXCLUDE (odds_id)
-FROM store.stakes s JOIN store.current_odds USING (odds_id);
+FROM store.stakes s JOIN store.current_odds USING (odds_id)
+-- A backfill stores none of these, and a live warehouse must equal its rebuild.
+WHERE s.game_id NOT IN (SELECT game_id FROM games WHERE stage = 'regular' AND home_score IS NOT NULL);

@@ -179,15 +179,13 @@ def test_memory_does_not_grow_with_the_runs(opening):
 
 
 def test_stakes_are_the_odds_with_each_result_assumed(opening):
-    fit, games = fit_of(opening, variance=0.2, home=0.3), [3, 700]
-    stakes = game_stakes(opening, NBA, fit, opening.days[0], games, runs=20_000, seed=1)
+    fit, games = fit_of(opening, variance=0.2, home=0.3), [700, 3]
+    stakes = game_stakes(opening, NBA, fit, opening.days[0], games, runs=2_000, seed=1)
     for index, row in zip(games, stakes.rows(), strict=True):
-        won, lost = (run(opening, NBA, fit, runs=20_000, assume={index: w}) for w in (True, False))
+        won, lost = (run(opening, NBA, fit, runs=2_000, assume={index: w}) for w in (True, False))
         home, away = opening.home[index], opening.away[index]
-        assumed = [
-            o.p_playoffs[t] for o, t in ((won, home), (lost, home), (lost, away), (won, away))
-        ]
-        assert row[:4] == pytest.approx(assumed, abs=0.005)
+        assert row[:2] == (won.p_playoffs[home], lost.p_playoffs[home])
+        assert row[2:4] == (lost.p_playoffs[away], won.p_playoffs[away])
         assert row[0] > row[1] and row[2] > row[3]
     assert game_stakes(opening, NBA, fit, opening.days[0], [], runs=10, seed=1).is_empty()
 
