@@ -16,6 +16,7 @@ from courtrank.transforms.models.interface import Inputs
 from courtrank.transforms.models.roster import seen_moves
 from courtrank.transforms.players.absences import Absence, bearing_on, build_absences
 from courtrank.transforms.players.box_scores import BoxScores, build_box_scores
+from courtrank.transforms.players.schemas import BOX_SCORES
 from courtrank.transforms.season import Season, build_seasons
 from courtrank.warehouse.reader import Reader
 
@@ -24,8 +25,9 @@ class History(Struct, frozen=True, weakref=True):
     league: League  # completed with each season's members and bracket
     seasons: dict[int, Season]
     moves: dict[int, dict[str, float]]  # by season and team: the net value gained
-    box_scores: dict[int, BoxScores]  # by season
+    lines: pl.DataFrame  # BOX_SCORES, each with the `season` of its game
     absences: list[Absence]
+    _built: dict[int, dict[int, BoxScores]] = {}  # by the season that was asked for
 
     @classmethod
     def read(cls, reader: Reader, league: League, year: int | None = None) -> "History":
@@ -59,7 +61,9 @@ class History(Struct, frozen=True, weakref=True):
             net[season][team] = round(sum(sorted(values)), 9)
         seasons = build_seasons(games, league)
         require_rule_teams(league, {year: season.codes for year, season in seasons.items()})
-        lines = {} if box_scores is None else build_box_scores(box_scores, seasons)
+        lines = BOX_SCORES.to_frame() if box_scores is None else box_scores
+        year = pl.col("game_id").replace_strict(games["game_id"], games["season"], default=None)
+        lines = lines.with_columns(season=year.cast(pl.Int32))
         spells = [] if absences is None else build_absences(absences)
         return cls(league, seasons, dict(net), lines, spells)
 
@@ -69,7 +73,14 @@ class History(Struct, frozen=True, weakref=True):
         last = inputs.earlier[-1] if inputs.earlier else None
         inputs = replace(
             inputs,
-            box_scores={y: self.box_scores[y] for y in years if y in self.box_scores},
+            box_scores={y: built for each in years for y, built in self._box_scores(each).items()},
             absences=bearing_on(inputs.season, last, self.absences),
         )
         return replace(inputs, seen_moves=seen_moves(inputs, self.league))
+
+    def _box_scores(self, year: int) -> dict[int, BoxScores]:
+        """That season's, if it has any. Most runs need few seasons, so each is built on demand."""
+        if year not in self._built:
+            lines = self.lines.filter(season=year)
+            self._built[year] = build_box_scores(lines, {year: self.seasons[year]})
+        return self._built[year]

@@ -7,8 +7,9 @@ from msgspec import Struct
 
 from courtrank.flows.imports.register import Register
 from courtrank.flows.steps.box_scores import BoxScrape
+from courtrank.flows.steps.facts import FACTS, facts_so_far
 from courtrank.flows.steps.fetch import Scrape
-from courtrank.flows.steps.side_tables import SideTable, stale_tables
+from courtrank.flows.steps.side_tables import SideTable, season_hashes, stale_tables
 from courtrank.reading.history import History
 from courtrank.transforms.games.aliases import game_ids, team_aliases
 from courtrank.transforms.games.corrections import require_matches
@@ -109,15 +110,18 @@ def load(
         conform(tables["player_games"], BOX_SCORES),
         conform(tables["absences"], ABSENCES),
     )
-    content = pl.struct(pl.exclude("last_import")).hash().sum()
-    hashes = games.group_by("season").agg(content).sort("season").iter_rows()
-    fingerprints = {
-        year: fingerprint(history.inputs(year), league, hashed) for year, hashed in hashes
-    }
-    stored = dict(reader.rows("state.fingerprints", league=league.key).rows)
-    changed = {year: new for year, new in fingerprints.items() if stored.get(year) != new}
-    emptied = [year for year in stored if year not in fingerprints]
+    hashes = season_hashes(games.drop("last_import"))
+    tables[FACTS] = facts_so_far(history, hashes)
     stale = stale_tables(reader, league.key, tables)
+    stored = dict(reader.rows("state.fingerprints", league=league.key).rows)
+    touched = {year for table in stale if table.name == FACTS for year in table.stale}
+    fingerprints = {
+        year: fingerprint(history.inputs(year), league, hashed)
+        for year, hashed in hashes.items()
+        if year in touched or not stored.get(year)
+    }
+    changed = {year: new for year, new in fingerprints.items() if stored.get(year) != new}
+    emptied = [year for year in stored if year not in hashes]
     return Load(
         scrapes,
         replaced,

@@ -8,12 +8,20 @@ import polars as pl
 from courtrank.warehouse.reader import Reader
 from courtrank.warehouse.writer import Writer
 
+_HASHES = pl.Schema({"season": pl.Int32(), "rows_hash": pl.UInt64()})
+
 
 class SideTable(NamedTuple):
     name: str
     rows: pl.DataFrame
-    hashes: pl.DataFrame  # of each season's rows
+    hashes: dict[int, int]  # of each season's rows
     stale: list[int]  # the seasons whose stored rows differ
+
+
+def season_hashes(rows: pl.DataFrame) -> dict[int, int]:
+    """Oldest first. The order of the rows does not matter."""
+    hashed = rows.select("season", rows_hash=pl.struct(pl.all()).hash())
+    return dict(hashed.group_by("season").sum().sort("season").rows())
 
 
 def stale_tables(
@@ -21,9 +29,8 @@ def stale_tables(
 ) -> list[SideTable]:
     stored, found = reader.frame("kinds.table_hashes", league=league), []
     for name, rows in tables.items():
-        hashes = rows.group_by("season").agg(rows_hash=pl.struct(pl.all()).hash().sum())
-        before = stored.filter(table_name=name).select(hashes.columns)
-        if differing := {*hashes.rows()} ^ {*before.rows()}:
+        hashes, before = season_hashes(rows), stored.filter(table_name=name).select(*_HASHES)
+        if differing := hashes.items() ^ {*before.rows()}:
             found.append(SideTable(name, rows, hashes, sorted({year for year, _ in differing})))
     return found
 
@@ -33,4 +40,5 @@ def store_table(writer: Writer, league: str, table: SideTable) -> None:
     writer.delete(table.name, league, table.stale)
     writer.append(table.name, rows.sort(rows.columns[:4]), league=league)
     writer.run("kinds.delete_table_hashes", league=league, table_name=table.name)
-    writer.append("store.table_hashes", table.hashes, league=league, table_name=table.name)
+    hashes = pl.DataFrame([*table.hashes.items()], _HASHES, orient="row")
+    writer.append("store.table_hashes", hashes, league=league, table_name=table.name)
