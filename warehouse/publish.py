@@ -24,6 +24,7 @@ STORAGE_VERSION = "v1.4.0"
 LEAST_MEMORY = 256_000_000
 OTHER_RUN_WAIT_SECONDS = 900
 _POLL_SECONDS = 0.2
+_BLOCK_BYTES = 1 << 22
 
 T = TypeVar("T")
 
@@ -95,7 +96,11 @@ def _copy_and_hold(path: Path, draft: Path, held: ExitStack, wait_seconds: float
     # Closing any handle on the file drops this process's lock, so this one stays open too.
     source = held.enter_context(path.open("rb"))
     with draft.open("wb") as target:
-        shutil.copyfileobj(source, target, 1 << 20)
+        while block := source.read(_BLOCK_BYTES):
+            target.write(block)
+            if hasattr(os, "posix_fadvise"):  # the disk starts on it now, not at the final sync
+                start = target.tell() - len(block)
+                os.posix_fadvise(target.fileno(), start, len(block), os.POSIX_FADV_DONTNEED)
     shutil.copymode(path, draft)
 
 
