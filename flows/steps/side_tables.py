@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import polars as pl
 
+from courtrank.transforms.frames import row_hash
 from courtrank.warehouse.reader import Reader
 from courtrank.warehouse.writer import Writer
 
@@ -20,7 +21,7 @@ class SideTable(NamedTuple):
 
 def season_hashes(rows: pl.DataFrame) -> dict[int, int]:
     """Oldest first. The order of the rows does not matter."""
-    hashed = rows.select("season", rows_hash=pl.struct(pl.all()).hash())
+    hashed = rows.select("season", rows_hash=row_hash(*rows.columns))
     return dict(hashed.group_by("season").sum().sort("season").rows())
 
 

@@ -2,6 +2,7 @@
 
 import polars as pl
 
+from courtrank.transforms.frames import looked_up, row_hash
 from courtrank.transforms.kinds.kind import Kind
 from courtrank.transforms.kinds.known import AWAITED, REPEATED, Known
 from courtrank.transforms.kinds.player_ids import with_player_ids
@@ -25,13 +26,13 @@ _minutes, _plus_minus = pl.col("minutes"), pl.col("plus_minus")
 
 def _settle(rows: pl.DataFrame, known: Known) -> pl.DataFrame:
     rows = known.with_codes(rows, "team", "team_name")
-    line = pl.struct(*_SIDE, "player_id", "player", "minutes", *COUNTS).hash()
-    rows = rows.with_columns(is_repeat=~line.is_first_distinct(), side=pl.struct(_SIDE).hash())
-    sides = _judged(_sides(rows.filter(~pl.col("is_repeat"))), known)
-    rows = rows.drop("problem", "left_out", "detail").join(sides, "side", maintain_order="left")
+    line = row_hash("side", "player_id", "player", "minutes", *COUNTS)
+    rows = rows.with_columns(side=row_hash(*_SIDE))
+    rows = rows.with_columns(is_repeat=~line.is_first_distinct())
+    rows = looked_up(rows, _judged(_sides(rows.filter(~pl.col("is_repeat"))), known), ["side"])
     rows = with_player_ids(rows.with_columns(_plus_minus * pl.when("has_plus_minus").then(1)))
     # A player who changed teams may still be listed, with no minutes, for the old one.
-    is_spare = (_minutes == 0) & pl.struct("import_number", "game_id", "player_id").is_duplicated()
+    is_spare = (_minutes == 0) & row_hash("import_number", "game_id", "player_id").is_duplicated()
     is_repeat = pl.col("is_repeat") | (is_spare & pl.col("left_out").is_null())
     left_out = pl.when(is_repeat).then(pl.lit(REPEATED)).otherwise("left_out")
     spent = [
@@ -48,7 +49,7 @@ def _settle(rows: pl.DataFrame, known: Known) -> pl.DataFrame:
 
 
 def _sides(rows: pl.DataFrame) -> pl.DataFrame:
-    played = pl.struct("player_id", "player").hash().filter(_minutes > 0)
+    played = row_hash("player_id", "player").filter(_minutes > 0)
     return rows.group_by("side", maintain_order=True).agg(
         pl.first(*_SIDE, "unknown"),
         pl.sum("points"),

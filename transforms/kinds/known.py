@@ -5,6 +5,7 @@ from functools import cached_property
 
 import polars as pl
 
+from courtrank.transforms.frames import looked_up
 from courtrank.transforms.games.names import TeamIndex, playing_index, team_index
 from courtrank.transforms.games.seasons import season_of, with_local_dates
 from courtrank.transforms.league import League
@@ -45,13 +46,7 @@ class Known:
             hint = "" if code else indexes[year].hint(typed)
             found.append((code, None if code else f"no team {typed!r} is known in {year}.{hint}"))
         answers = pl.DataFrame(found, dict.fromkeys(("code", "why"), pl.String), orient="row")
-        rows = rows.join(
-            spellings.hstack(answers),
-            spellings.columns,
-            "left",
-            nulls_equal=True,
-            maintain_order="left",
-        )
+        rows = looked_up(rows, spellings.hstack(answers), spellings.columns)
         unknown = pl.coalesce(pl.col("^unknown$"), "why").alias("unknown")
         return rows.with_columns(unknown, pl.coalesce("code", column).alias(column)).drop(
             "code", "why"

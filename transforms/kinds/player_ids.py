@@ -96,7 +96,8 @@ def _links(rows: pl.DataFrame) -> dict[str, str]:
 
 
 def _careers(rows: pl.DataFrame) -> dict[str, _Career]:
-    facts = rows.group_by("career").agg(
+    stints = rows.group_by("career", "origin", "player", "season", "team").agg(pl.min("game_date"))
+    facts = stints.group_by("career").agg(
         pl.min("game_date"), pl.first("origin"), pl.col("player", "season", "team").unique()
     )
     return {
@@ -163,8 +164,9 @@ def _is_shortened(one: tuple[str, ...], other: tuple[str, ...]) -> bool:
 
 def _seen_apart(rows: pl.DataFrame, pairs: list[tuple[str, str]]) -> set[tuple[str, str]]:
     """Pairs that played for different teams on one day."""
-    days = rows.filter(pl.col("minutes") > 0, pl.col("game_id").is_not_null())
-    days = days.select("career", "game_date", "team")
+    is_paired = _career.is_in([key for pair in pairs for key in pair])
+    played = rows.lazy().filter(pl.col("minutes") > 0, pl.col("game_id").is_not_null(), is_paired)
+    days = played.select("career", "game_date", "team").collect()
     both = pl.DataFrame(pairs, dict.fromkeys(("career", "other"), pl.String), orient="row")
     both = both.join(days, "career").join(days.rename({"career": "other"}), ["other", "game_date"])
     return set(both.filter(pl.col("team") != pl.col("team_right")).select("career", "other").rows())
