@@ -10,14 +10,14 @@ import polars as pl
 from msgspec.structs import replace
 
 from courtrank.config.settings import Settings, today_in
-from courtrank.flows.imports.apply import fit_and_store, simulate_and_store
+from courtrank.flows.imports.apply import fitting, simulate_and_store
 from courtrank.flows.imports.file import File
 from courtrank.flows.imports.register import Register
 from courtrank.flows.runs.access import league_lock, reading, writing
 from courtrank.flows.runs.journal import now
 from courtrank.flows.runs.recording import recorded_run
 from courtrank.flows.steps.load import Load, load
-from courtrank.flows.steps.store import has_news
+from courtrank.flows.steps.store import has_news, store
 from courtrank.transforms.errors import InputError
 from courtrank.transforms.games import editions
 from courtrank.transforms.games.changes import describe_changes, describe_rows
@@ -51,8 +51,8 @@ def import_files(
             if _last_publish(settings) != planned_on:
                 loaded, years, report = _plan(settings, league, files, options)
             if has_news(settings, log, loaded):
-                with writing(settings, log.run) as writer:
-                    fit_and_store(settings, log, writer, loaded)
+                with fitting(settings, loaded) as fits, writing(settings, log.run) as writer:
+                    store(writer, log, loaded, fits)
         if options.odds:
             simulate_and_store(settings, log, loaded, years)
     if loaded.side_tables and not (log.run.snapshots_written or log.run.odds_written):

@@ -2,8 +2,10 @@
 
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import nullcontext
+from concurrent.futures import Executor, ThreadPoolExecutor
+from contextlib import contextmanager, nullcontext
+from functools import partial
+from itertools import islice
 from typing import TypeVar
 
 from courtrank.config.settings import Settings
@@ -15,7 +17,7 @@ from courtrank.flows.steps.rehearsal import compiling_forecasters_aside
 from courtrank.flows.steps.store import ROWS_PER_WRITE, store
 from courtrank.transforms.models.registry import MODELS
 from courtrank.transforms.tables.odds import odds_snapshots
-from courtrank.transforms.tables.season_frames import FitJob, fit_models, is_small
+from courtrank.transforms.tables.season_frames import FitJob, SeasonFrames, fit_models, is_small
 from courtrank.warehouse.writer import Writer
 
 ODDS_JOBS_AHEAD = 32
@@ -25,36 +27,59 @@ Job = TypeVar("Job")
 Result = TypeVar("Result")
 
 
-def fit_and_store(settings: Settings, log: RunLog, writer: Writer, loaded: Load) -> None:
-    jobs = (
-        FitJob.of(loaded.history.inputs(year), loaded.history.league) for year in loaded.changed
-    )
-    seasons = (loaded.history.seasons[year] for year in loaded.changed)
+@contextmanager
+def fitting(settings: Settings, loaded: Load) -> Iterator[Iterator[SeasonFrames]]:
+    """The changed seasons in order. Their fits begin at once, and go on while others are stored."""
+    history, years = loaded.history, loaded.changed
+    jobs = (FitJob.of(history.inputs(year), history.league) for year in years)
+    seasons = (history.seasons[year] for year in years)
     most_rows = max((len(MODELS) * len(s.days) * len(s.teams) for s in seasons), default=1)
     threads = min(settings.cores, max(ROWS_FITTED_AT_ONCE // most_rows, 2))
-    # Enough jobs wait to fill the next write while one is under way.
-    fits = _in_threads(threads, fit_models, jobs, ahead=ROWS_PER_WRITE // most_rows)
-    is_brief = all(is_small(loaded.history.inputs(year)) for year in loaded.changed)
-    with nullcontext() if is_brief else compiling_forecasters_aside(settings.cores):
+    is_brief = all(is_small(history.inputs(year)) for year in years)
+    with (
+        nullcontext() if is_brief else compiling_forecasters_aside(settings.cores),
+        _pool(threads) as for_seasons,
+        _pool(threads) as for_models,
+    ):
+        # Too few seasons to fill the threads share out their models.
+        fit = partial(fit_models, each=for_models.map if len(years) < threads else map)
+        # Enough jobs wait to fill the next write while one is under way.
+        yield _started(for_seasons, fit, jobs, ahead=max(2 * ROWS_PER_WRITE // most_rows, threads))
+
+
+def fit_and_store(settings: Settings, log: RunLog, writer: Writer, loaded: Load) -> None:
+    with fitting(settings, loaded) as fits:
         store(writer, log, loaded, fits)
 
 
 def simulate_and_store(settings: Settings, log: RunLog, loaded: Load, years: Iterable[int]) -> None:
     jobs = odds_jobs(settings, log, loaded.history, years)
-    for drawn in in_batches(_in_threads(settings.cores, odds_snapshots, jobs, ODDS_JOBS_AHEAD)):
-        store_odds(settings, log, loaded.history.league.key, drawn)
+    with _pool(settings.cores) as pool:
+        ahead = max(ODDS_JOBS_AHEAD, settings.cores)
+        for drawn in in_batches(_started(pool, odds_snapshots, jobs, ahead)):
+            store_odds(settings, log, loaded.history.league.key, drawn)
 
 
-def _in_threads(
-    count: int, work: Callable[[Job], Result], jobs: Iterable[Job], ahead: int
-) -> Iterator[Result]:
-    pool, running = ThreadPoolExecutor(count), deque[Future[Result]]()
+@contextmanager
+def _pool(threads: int) -> Iterator[Executor]:
+    """A failure or an interruption does not wait for the jobs that are left."""
+    pool = ThreadPoolExecutor(threads)
     try:
-        for job in jobs:
-            running.append(pool.submit(work, job))
-            if len(running) > max(ahead, count):
-                yield running.popleft().result()
-        while running:
-            yield running.popleft().result()
+        yield pool
     finally:
         pool.shutdown(wait=False, cancel_futures=True)
+
+
+def _started(
+    pool: Executor, work: Callable[[Job], Result], jobs: Iterable[Job], ahead: int
+) -> Iterator[Result]:
+    """Like `pool.map`, but with only so many jobs begun beyond the one that is waited for."""
+    futures = (pool.submit(work, job) for job in jobs)
+    running = deque(islice(futures, ahead))
+
+    def results() -> Iterator[Result]:
+        while running:
+            running.extend(islice(futures, 1))
+            yield running.popleft().result()
+
+    return results()

@@ -3,7 +3,9 @@
 from collections.abc import Callable
 from dataclasses import replace
 from functools import wraps
+from threading import Lock
 from typing import NamedTuple, TypeVar, cast
+from weakref import WeakValueDictionary
 
 import numpy as np
 from numpy.typing import NDArray
@@ -64,11 +66,14 @@ class WinMatrix(NamedTuple):
 def once_per_season(compute: Callable[[Season], _Result]) -> Callable[[Season], _Result]:
     """Keep a result on the season, as `cached_property` does, for the next model that needs it."""
     key = f"{compute.__module__}.{compute.__name__}"
+    # Models that are fitted side by side wait for one result. A season itself must pickle.
+    locks = WeakValueDictionary[int, Lock]()
 
     @wraps(compute)
     def cached(season: Season) -> _Result:
-        if key not in vars(season):
-            vars(season)[key] = compute(season)
+        with locks.setdefault(id(season), Lock()):
+            if key not in vars(season):
+                vars(season)[key] = compute(season)
         return cast(_Result, vars(season)[key])
 
     return cached

@@ -3,6 +3,7 @@
 import polars as pl
 
 from courtrank.transforms.arrays import day_date
+from courtrank.transforms.errors import InputError
 from courtrank.transforms.league import League
 from courtrank.transforms.season import REGULAR, Season
 from courtrank.transforms.simulation.eligibility import field_on, odds_days
@@ -27,7 +28,14 @@ SERIES = pl.Schema(
 
 def real_series(season: Season, league: League) -> pl.DataFrame:
     """As of the last day that fits the rules. Round robins and tiebreak games are no series."""
-    day = int(odds_days(season, league).max(initial=season.days[0] - 1))
+    try:
+        return _series_on(season, league, int(season.days[-1]))
+    except InputError:
+        last = odds_days(season, league).max(initial=season.days[0] - 1)
+        return _series_on(season, league, int(last))
+
+
+def _series_on(season: Season, league: League, day: int) -> pl.DataFrame:
     field = field_on(season, league, day)
     if field is None or not gather_games(field, day, {}):
         return pl.DataFrame(schema=SERIES)

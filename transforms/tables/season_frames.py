@@ -1,10 +1,10 @@
 """Fit every model on one season, and give all that the warehouse stores about it as frames."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from itertools import accumulate, chain
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import msgspec
 import numpy as np
@@ -38,6 +38,8 @@ from courtrank.transforms.tables.series import series_rows
 
 # Python fits so little in a second or two, and compiling takes ten or more.
 FEW_RESULTS, FEW_TEAMS = 200, 40
+# `map`, or that of a pool of threads.
+Map = Callable[[Callable[[Any], Any], Iterable[Any]], Iterator[Any]]
 
 _MODELS = {"season": pl.Int32, "model": pl.String, "failure": pl.String}
 _TEAMS = {
@@ -89,32 +91,32 @@ def is_small(inputs: Inputs) -> bool:
     return is_short and all(len(season.teams) <= FEW_TEAMS for season in seasons)
 
 
-def fit_models(job: FitJob) -> SeasonFrames:
+def fit_models(job: FitJob, each: Map = map) -> SeasonFrames:
     if is_small(job.inputs):
         # Python raises where compiled code goes on with an infinity, so a failure is not final.
         with suppress(ArithmeticError, ValueError), sparing_the_compiler():
-            if not (frames := _frames(job)).models["failure"].count():
+            if not (frames := _frames(job, map)).models["failure"].count():
                 return frames
-    return _frames(job)
+    return _frames(job, each)
 
 
-def _frames(job: FitJob) -> SeasonFrames:
+def _frames(job: FitJob, each: Map) -> SeasonFrames:
     """Built from arrays, a table at a time: a frame for each model would cost more than its fit."""
     season = job.win_matrix.with_season(job.inputs.season)
     inputs, league = replace(job.inputs, season=season), job.league
     record = season.record(season.counts)
-    fits, failures = _fits(job.models, inputs, league)
+    fits, failures = _fits(job.models, inputs, league, each)
     names = pl.Series([model.name for model, _ in fits], dtype=pl.Enum(job.models))
     codes, stored = pl.Series(season.codes), StoredForecasts(season)
     contexts = [(*context_hashes(model, inputs, league), model.unit) for model, _ in fits]
-    snapshots = _stacked(snapshot_columns(fit) for _, fit in fits)
-    ratings = _stacked(rating_columns(season, fit, record) for _, fit in fits)
-    predictions = _stacked(all_rounded(stored.columns(fit)) for _, fit in fits)
+    by_name = {model.name: fit for model, fit in fits}
+    snapshots = _stacked(map(snapshot_columns, by_name.values()))
+    ratings = _stacked(each(lambda fit: rating_columns(season, fit, record), by_name.values()))
+    predictions = _stacked(each(lambda fit: all_rounded(stored.columns(fit)), by_name.values()))
     forecast_on = dates(predictions.pop("as_of"))
     priors = _stacked(prior_columns(season, fit) for _, fit in fits)
     day, model = snapshots.pop("day"), snapshots["model"]
     rated_on, rank = dates(season.days[ratings.pop("day")]), ranks(ratings.pop("rank"))
-    by_name = {model.name: fit for model, fit in fits}
     forecaster = next((by_name[name] for name in ROLES.forecasts if name in by_name), None)
     of_players = pl.Series([text for m, _ in fits for text in players_hashes(m, inputs)])
     texts = zip(("parameters_hash", "prior_hash", "unit"), zip(*contexts, strict=True), strict=True)
@@ -155,17 +157,20 @@ def _frames(job: FitJob) -> SeasonFrames:
 
 
 def _fits(
-    names: list[str], inputs: Inputs, league: League
+    names: list[str], inputs: Inputs, league: League, each: Map
 ) -> tuple[list[tuple[Model, Fit]], dict[str, str]]:
     """A model that fails stops no other. Its cause is given by name."""
-    fits, failures = [], {}
-    for name in names:
+    failures = {}
+
+    def attempt(name: str) -> tuple[Model, Fit] | None:
         try:
             if (model := model_named(name)).applies(inputs):
-                fits.append((model, run(model, inputs, league)))
+                return model, run(model, inputs, league)
         except InputError as error:
             failures[name] = str(error)
-    return fits, failures
+        return None
+
+    return list(filter(None, each(attempt, names))), failures
 
 
 def _state(season: Season, league: League) -> pl.DataFrame:
