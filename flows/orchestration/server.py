@@ -61,9 +61,15 @@ def prefect_api(home: Path, *, verbose: bool, serve_port: int | None = None) -> 
     if not verbose:
         os.environ.setdefault("DASK_LOGGING__DISTRIBUTED", "critical")
         logging.raiseExceptions = False  # or Prefect prints each log that it could not send
-    running = _users_api(home) or (_served_api(home) if serve_port is None else None)
+    if not os.path.exists(os.path.expanduser("~/.prefect")):  # noqa: PTH110, PTH111
+        home.mkdir(parents=True, exist_ok=True)
+        os.environ.setdefault("PREFECT_HOME", str(home / "prefect"))  # or Prefect makes that one
+    # An empty variable overrides any profile, so ours can start before Prefect is imported.
+    running = None if os.environ.get("PREFECT_API_URL") == "" else _users_api()
+    running = running or (_served_api(home) if serve_port is None else None)
     with nullcontext(running) if running else _OwnServer(home, serve_port) as api:
         if api.secret:
+            _users_api()  # for its message, if a setting is wrong
             from prefect.context import refresh_global_settings_context
 
             os.environ.update(PREFECT_API_URL=api.url, PREFECT_API_AUTH_STRING=api.secret)
@@ -98,10 +104,7 @@ def login_files(home: Path) -> tuple[Path, Path]:
     return home / "prefect" / "address", home / "prefect" / "secret"
 
 
-def _users_api(home: Path) -> Api | None:
-    if not os.path.exists(os.path.expanduser("~/.prefect")):  # noqa: PTH110, PTH111
-        home.mkdir(parents=True, exist_ok=True)
-        os.environ.setdefault("PREFECT_HOME", str(home / "prefect"))  # or Prefect makes that one
+def _users_api() -> Api | None:
     try:
         from prefect.settings import Settings
 
