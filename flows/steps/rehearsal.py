@@ -1,7 +1,8 @@
 """On a new machine, compile before the real games are ready, by rating a few made-up ones.
 
 numba compiles one function at a time in a process. So the forecasting models, which are fitted last
-and are half of the work, are compiled by a second one and come back through the cache.
+and are half of the work, are compiled by a second one and come back through the cache. It goes on
+to the simulator, which is needed after them.
 """
 
 import subprocess
@@ -20,8 +21,9 @@ from courtrank.transforms.models import kalman, newton
 from courtrank.transforms.models.registry import BUILT_IN, run
 from courtrank.transforms.players.schemas import BOX_SCORES, COUNTS
 from courtrank.transforms.schemas import GAMES, ROSTER_MOVES, conform
+from courtrank.transforms.tables.odds import OddsFrames, OddsJob, odds_snapshots
 
-_YEAR, _GAMES, _PLAYERS = 2024, 6, 6
+_YEAR, _GAMES, _PLAYERS, _RUNS = 2024, 6, 6, 1000
 
 
 @contextmanager
@@ -50,6 +52,13 @@ def _rehearse(*, forecasters: bool) -> None:
             run(model, history.inputs(_YEAR), history.league)
 
 
+def _rehearse_odds() -> OddsFrames:
+    history = _made_up_history()
+    inputs = history.inputs(_YEAR)
+    days = [int(inputs.season.days[-1])]
+    return odds_snapshots(OddsJob(inputs, history.league, ROLES.forecasts[-1], days, _RUNS))
+
+
 def _made_up_history() -> History:
     league, turn = load_league("demo"), pl.int_range(pl.len())
     pair = list(league.teams_in(_YEAR))[:2]
@@ -74,3 +83,4 @@ def _made_up_history() -> History:
 
 if __name__ == "__main__":
     _rehearse(forecasters=True)
+    _rehearse_odds()

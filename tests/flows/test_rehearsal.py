@@ -11,3 +11,7 @@ def test_the_made_up_games_reach_every_model():
         assert run(model, inputs, history.league).rating.any()
     # Were compiled code to move out of these files, every run would rehearse.
     assert not any(map(awaits_compiling, (rehearsal.newton, rehearsal.kalman)))
+
+
+def test_the_made_up_games_reach_the_simulator():
+    assert rehearsal._rehearse_odds().odds["team"].n_unique() == 30
