@@ -6,6 +6,7 @@ import shutil
 import subprocess
 import sys
 import time
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 
@@ -178,5 +179,7 @@ def test_a_new_machine_fits_small_seasons_uncompiled_and_stores_the_same(tmp_pat
     monkeypatch.setattr(season_frames, "FEW_RESULTS", -1)
     for job, uncompiled in zip(jobs, fits, strict=True):
         assert set(uncompiled.ratings["model"]) == set(registry.MODELS)
-        for ours, theirs in zip(uncompiled, season_frames.fit_models(job), strict=True):
+        with ThreadPoolExecutor(2) as pool:  # as a lone season's models are fitted
+            side_by_side = season_frames.fit_models(job, pool.map)
+        for ours, theirs in zip(uncompiled, side_by_side, strict=True):
             assert_frame_equal(ours, theirs, check_exact=True)

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from itertools import accumulate, chain
 from typing import Any, NamedTuple
 
@@ -110,6 +111,15 @@ def _frames(job: FitJob, each: Map) -> SeasonFrames:
     codes, stored = pl.Series(season.codes), StoredForecasts(season)
     contexts = [(*context_hashes(model, inputs, league), model.unit) for model, _ in fits]
     by_name = {model.name: fit for model, fit in fits}
+    forecaster = next((by_name[name] for name in ROLES.forecasts if name in by_name), None)
+    tables = each(
+        lambda build: build().with_columns(season=pl.lit(season.year, pl.Int32)),
+        [
+            partial(standings, season, league),
+            partial(series_rows, season, league),
+            partial(resumes, season, forecaster, league.resumes),
+        ],
+    )
     snapshots = _stacked(map(snapshot_columns, by_name.values()))
     ratings = _stacked(each(lambda fit: rating_columns(season, fit, record), by_name.values()))
     predictions = _stacked(each(lambda fit: all_rounded(stored.columns(fit)), by_name.values()))
@@ -117,7 +127,6 @@ def _frames(job: FitJob, each: Map) -> SeasonFrames:
     priors = _stacked(prior_columns(season, fit) for _, fit in fits)
     day, model = snapshots.pop("day"), snapshots["model"]
     rated_on, rank = dates(season.days[ratings.pop("day")]), ranks(ratings.pop("rank"))
-    forecaster = next((by_name[name] for name in ROLES.forecasts if name in by_name), None)
     of_players = pl.Series([text for m, _ in fits for text in players_hashes(m, inputs)])
     texts = zip(("parameters_hash", "prior_hash", "unit"), zip(*contexts, strict=True), strict=True)
 
@@ -131,6 +140,7 @@ def _frames(job: FitJob, each: Map) -> SeasonFrames:
         year = np.full(len(next(iter(series.values()))), season.year, np.int32)
         return pl.DataFrame({"season": year, **series, **more})
 
+    standing_rows, finished_series, resume_rows = tables
     return SeasonFrames(
         _state(season, league),
         pl.DataFrame(
@@ -147,11 +157,9 @@ def _frames(job: FitJob, each: Map) -> SeasonFrames:
         player_rows({model.name: fit.rosters for model, fit in fits if fit.rosters}, names.dtype),
         frame(predictions, as_of=forecast_on),
         frame(priors),
-        standings(season, league).with_columns(season=pl.lit(season.year, pl.Int32)),
-        series_rows(season, league).with_columns(season=pl.lit(season.year, pl.Int32)),
-        resumes(season, forecaster, league.resumes).with_columns(
-            season=pl.lit(season.year, pl.Int32)
-        ),
+        standing_rows,
+        finished_series,
+        resume_rows,
         _teams(season),
     )
 
