@@ -1,6 +1,7 @@
 """The flow that loads past seasons, or rebuilds them from the archive."""
 
 import math
+from tempfile import TemporaryFile
 
 from prefect import flow
 
@@ -68,7 +69,7 @@ def _fill(
     # A rebuild is loaded at once, since a correction may name a game from any page or file.
     for fetched in in_batches(fetching, math.inf if options.offline else PUBLISH_SECONDS):
         box_scores = tasks.fetch_box_scores(fetched, box_fetcher)
-        with league_lock(settings, log, league.key):
+        with league_lock(settings, log, league.key), TemporaryFile(dir=settings.home) as waiting:
             checked = list(
                 for_each(log, fetched, tasks.check_season, settings, log, league, options)
             )
@@ -76,7 +77,10 @@ def _fill(
                 settings, log, league, checked, box_scores, restore=options.offline
             )
             matrices = [tasks.build_win_matrix(loaded, year) for year in loaded.changed]
-            fits = list(as_finished(tasks.fit_season.map(matrices)))
+            fits = []
+            for fit in as_finished(tasks.fit_season.map(matrices)):
+                fit.result().move_to(waiting)
+                fits.append(fit)
             history = tasks.publish_ratings(settings, log, loaded, fits, is_backfill=True)
     if odds:
         jobs = tasks.plan_odds(settings, log, history, years or list(history.seasons))

@@ -20,6 +20,7 @@ from courtrank.flows.sources.client import Client
 from courtrank.flows.steps.box_scores import BoxScoreFetcher, BoxScrapes, report_box_scores
 from courtrank.flows.steps.check import check
 from courtrank.flows.steps.fetch import Fetcher, FetchOptions, Scrape
+from courtrank.flows.steps.fitted import Fitted
 from courtrank.flows.steps.load import Load, load
 from courtrank.flows.steps.odds import odds_jobs, store_odds
 from courtrank.flows.steps.plans import PlannedSeason
@@ -28,7 +29,7 @@ from courtrank.reading.history import History
 from courtrank.report import page
 from courtrank.transforms.league import League
 from courtrank.transforms.tables.odds import OddsFrames, OddsJob, odds_snapshots
-from courtrank.transforms.tables.season_frames import FitJob, SeasonFrames, fit_models
+from courtrank.transforms.tables.season_frames import FitJob, fit_models
 
 # Results hold frames, which are neither worth hashing nor worth saving.
 STAGE: dict[str, Any] = {"cache_policy": NO_CACHE, "persist_result": False}
@@ -88,8 +89,8 @@ def build_win_matrix(loaded: Load, year: int) -> FitJob:
 
 
 @task(task_run_name="fit {job.league.key} {job.inputs.season.year}", **STAGE)
-def fit_season(job: FitJob) -> SeasonFrames:
-    return fit_models(job)
+def fit_season(job: FitJob) -> Fitted:
+    return Fitted(fit_models(job))
 
 
 @task(task_run_name="publish {loaded.history.league.key} ratings", **STAGE)
@@ -97,13 +98,13 @@ def publish_ratings(
     settings: Settings,
     log: RunLog,
     loaded: Load,
-    fits: Sequence[SeasonFrames],
+    fits: Sequence[Fitted],
     *,
     is_backfill: bool = False,
 ) -> History:
     if has_news(settings, log, loaded, is_backfill=is_backfill):
         with writing(settings, log.run) as writer:
-            store(writer, log, loaded, fits, is_backfill=is_backfill)
+            store(writer, log, loaded, map(Fitted.frames, fits), is_backfill=is_backfill)
     return loaded.history
 
 
