@@ -116,13 +116,10 @@ class Replay:
         """The first that these teams are known to be in and that is not over, with its two."""
         for match in self._graph.matches:
             pair = self.teams(match.sides)
-            is_open = pair and not self.series.get(match, Series({})).is_over(match, *pair)
-            if (
-                pair
-                and is_open
-                and set(teams) <= set(pair)
-                and not (match.results and self.teams(match.results))
-            ):
+            if not pair or not set(teams) <= set(pair) or self.is_closed(match):
+                continue
+            is_over = self.series.get(match, Series({})).is_over(match, *pair)
+            if not is_over and not (match.results and self.teams(match.results)):
                 return match, pair
         return None
 

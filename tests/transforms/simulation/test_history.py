@@ -3,9 +3,11 @@
 import polars as pl
 import pytest
 
-from courtrank.transforms.season import build_seasons
+from courtrank.transforms.models.interface import Inputs
+from courtrank.transforms.season import PLAYOFF, build_seasons
 from courtrank.transforms.simulation.odds import odds_days, simulate
 from courtrank.transforms.simulation.standings import standings
+from courtrank.transforms.tables.odds import OddsJob, odds_snapshots
 from courtrank.transforms.tables.series import series_rows
 from testbed.history import rounds_reached, series_played
 from testbed.shared import real_games, real_seasons, shared_csv
@@ -48,3 +50,12 @@ def test_a_season_that_cannot_be_seeded_has_series_only_from_its_whole_bracket()
     assert sorted(alone.select(columns).rows()) == sorted(whole.select(columns).rows())
     for part in (playoffs.head(-1), playoffs.tail(6)):
         assert series_rows(build_seasons(part, league)[1981], league).is_empty()
+
+
+@pytest.mark.parametrize(("key", "year"), [("nba", 1950), ("nba", 1954), ("wnba", 2016)])
+def test_every_day_of_an_odd_postseason_has_odds_and_stakes(key, year):
+    season, league = real_seasons(key)[year], packaged(key)
+    days = season.days[season.days >= season.day[season.stage == PLAYOFF][0] - 1].tolist()
+    frames = odds_snapshots(OddsJob(Inputs(season), league, "elo", days, runs=2))
+    assert len(frames.dates) == len(days)
+    assert set(frames.stakes["game_id"]) >= set(season.game_id.filter(season.stage == PLAYOFF))
