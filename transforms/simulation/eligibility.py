@@ -1,7 +1,7 @@
 """Whether a day can have odds. Nothing here loads the compiled code."""
 
 from bisect import bisect_left
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import cache, partial
 
 import numpy as np
@@ -51,6 +51,13 @@ def field_on(season: Season, league: League, day: int) -> Field | None:
 
 def why_no_odds(season: Season, league: League, day: int) -> str | None:
     """A reason to show the user, or None if that day can be simulated."""
+    # A given bracket that later results contradict was wrong from its first day.
+    is_given = bracket_of(season, league) and isinstance(field_on(season, league, day), Tournament)
+    return _why_unfit(season, league, int(season.days[-1]) if is_given else day)
+
+
+def _why_unfit(season: Season, league: League, day: int) -> str | None:
+    """Going by the results through that day alone."""
     field = field_on(season, league, day)
     if field is None:
         return _no_field(season, league)
@@ -58,7 +65,7 @@ def why_no_odds(season: Season, league: League, day: int) -> str | None:
 
 
 def why_unready(field: Field, league: League, day: int) -> str | None:
-    """All of `why_no_odds` but the search for a seeding that fits the real series."""
+    """Going by that day's results, short of the search for a seeding that fits its series."""
     season = field.season
     if isinstance(field, Tournament):
         return why_unplayable(field, league, day)
@@ -73,18 +80,26 @@ def why_unready(field: Field, league: League, day: int) -> str | None:
 
 def odds_days(season: Season, league: League) -> Ints:
     """Those of `season.days` that can have odds."""
+    return _days_without(partial(why_no_odds, season, league), season, league)
 
-    def has_none(day: int) -> bool:
-        return why_no_odds(season, league, day) is not None
 
-    # Under one set of rules, a day with no odds is followed only by more of them.
+def fitting_days(season: Season, league: League) -> Ints:
+    """Those of `season.days` through which the results fit the rules."""
+    return _days_without(partial(_why_unfit, season, league), season, league)
+
+
+def _days_without(fault: Callable[[int], str | None], season: Season, league: League) -> Ints:
+    def has_one(day: int) -> bool:
+        return fault(day) is not None
+
+    # Under one set of rules, a day with a fault is followed only by more of them.
     spans, last = rule_spans(season, league), field_on(season, league, int(season.days[-1]))
     if isinstance(last, Tournament):
         first = last.first_odds_day
         spans = [
             d for d in (*(d[d < first] for d in spans), season.days[season.days >= first]) if d.size
         ]
-    days = (d[: bisect_left(d, True, key=has_none)] if has_none(d[-1]) else d for d in spans)
+    days = (d[: bisect_left(d, True, key=has_one)] if has_one(d[-1]) else d for d in spans)
     return np.concatenate(list(days))
 
 

@@ -6,7 +6,7 @@ from courtrank.transforms.arrays import day_date
 from courtrank.transforms.errors import InputError
 from courtrank.transforms.league import League
 from courtrank.transforms.season import REGULAR, Season
-from courtrank.transforms.simulation.eligibility import field_on, odds_days
+from courtrank.transforms.simulation.eligibility import field_on, fitting_days
 from courtrank.transforms.simulation.replay import gather_games
 
 SERIES = pl.Schema(
@@ -31,7 +31,7 @@ def real_series(season: Season, league: League) -> pl.DataFrame:
     try:
         return _series_on(season, league, int(season.days[-1]))
     except InputError:
-        last = odds_days(season, league).max(initial=season.days[0] - 1)
+        last = fitting_days(season, league).max(initial=season.days[0] - 1)
         return _series_on(season, league, int(last))
 
 

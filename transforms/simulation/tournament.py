@@ -189,16 +189,17 @@ def _found_in_unmarked_games(field: Tournament) -> Tournament:
     inside = season.day[season.is_played & (np.minimum(*field.sides) >= 0)]
     recent = inside[-2 * sum(len(match.pattern) for match in field.graph.matches) :]
     openers &= season.is_played & np.isin(season.day, recent)
-    days = np.unique(season.day[openers.any(axis=0)]).tolist()
-    for day in days:
+    misfits = {}
+    for day in np.unique(season.day[openers.any(axis=0)]).tolist():
         begun = replace(field, first_day=day)
         replay = begun.replay(int(season.days[-1]))
+        misfits[day] = len(replay.strays)
         if not replay.strays:
             teams = [team for match in replay.series for team in replay.teams(match.sides) or ()]
             has_gone_on = len(set(teams)) < len(teams)
             return replace(begun, is_in_doubt=not has_gone_on and day > season.day[0])
     if len(openers) >= MANY_OPENERS and openers.any(axis=1).mean() > 0.5:
-        return replace(field, first_day=days[0], is_in_doubt=True)
+        return replace(field, first_day=min(misfits, key=misfits.__getitem__))
     return field
 
 
@@ -214,9 +215,13 @@ def why_unplayable(field: Tournament, league: League, day: int) -> str | None:
     strays = field.replay(day).strays
     if not strays:
         return None
-    pair = (field.codes[team] if team >= 0 else "a team outside it" for team in strays[0][1])
+    season, (stage, pair) = field.season, strays[0]
+    is_theirs = (np.minimum(*field.sides) == min(pair)) & (np.maximum(*field.sides) == max(pair))
+    game = np.flatnonzero(is_theirs & season.is_played & (field.series_stage == stage))[0]
+    teams = sorted(season.codes[side[game]] for side in (season.home, season.away))
+    absent = "".join(f", as it lacks {team}" for team in teams if team not in field.codes)
     return (
-        f"The results through {day_date(day)} do not fit the bracket, which has no place for a "
-        f"game between {' and '.join(sorted(pair))}. Check its seeds and the playoff rows of "
+        f"The results do not fit the bracket of {year}, which has no place for a game between "
+        f"{' and '.join(teams)}{absent}. Check its teams and seeds, and the playoff rows of "
         "`games`. For series of several games, give `rounds` in [[formats]]: see docs/odds.md."
     )

@@ -141,6 +141,17 @@ def test_an_incomplete_bracket_says_what_is_missing(text, fault):
     assert not odds_days(season_of(cup(text), REGULAR), cup(text)).size
 
 
+@pytest.mark.parametrize(
+    ("played", "fault"),
+    [("B>C D<E A>E", "and E, as it lacks E."), ("B>C A>C", "between A and C.")],
+)
+def test_a_bracket_that_the_results_contradict_has_no_odds_on_any_date(played, fault):
+    league = cup("1A 2B 3C 4D")
+    season = season_of(league, REGULAR + results(played, stage="playoff"))
+    assert fault in why_no_odds(season, league, day(-1))
+    assert not odds_days(season, league).size
+
+
 def test_a_team_with_no_game_yet_can_have_a_bye():
     season, odds = odds_of(cup("1Q 2A 3B"), results("A-B"), -1, runs=2)
     assert by_code(season, odds.p_finals)["Q"] == 1
