@@ -51,6 +51,11 @@ def members_by_schedule(
     return np.asarray(was_member | is_full & ~is_visitor if last else is_full)
 
 
+def is_too_early(schedule: Schedule, share: float | None) -> bool:
+    """To tell members from outsiders, in a league that has both and no season before."""
+    return bool(share) and schedule.full < TELLING_GAMES
+
+
 def _has_outsiders(schedule: Schedule) -> bool:
     games, visits = (counts[schedule.games > 0] for counts in schedule)
     is_short = games < USUAL_SHARE * schedule.full

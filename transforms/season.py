@@ -190,8 +190,8 @@ def build_seasons(games: pl.DataFrame, league: League) -> dict[int, Season]:
 
 def _season(year: int, games: pl.DataFrame, league: League, last: Season | None) -> Season:
     listed = league.teams_in(year)
-    named = {code for code, team in listed.items() if team.is_member}
-    expected = named or (set(listed) if league.lists_all_teams else set()) or _members_seen(last)
+    named = {code for code, team in listed.items() if team.is_member or league.lists_all_teams}
+    expected = named or _members_seen(last)
     sides = games["home"].to_list(), games["away"].to_list()
     seeded = {entry.team for entry in league.brackets if entry.season == year}
     codes = sorted(expected.union(*sides, seeded))
@@ -203,7 +203,7 @@ def _season(year: int, games: pl.DataFrame, league: League, last: Season | None)
     )
     margin, is_neutral = home_score - away_score, games["is_neutral"].to_numpy().copy()
     is_expected = np.array([code in expected for code in codes])
-    is_member = is_expected.copy() if named else np.ones(len(codes), np.bool_)
+    is_member = is_expected | league.lists_all_teams
     if not (named or league.lists_all_teams):
         schedule = Schedule.of(home, away, is_neutral, len(codes))
         before = {last.teams[i].lineage for i in np.flatnonzero(last.is_member)} if last else ()

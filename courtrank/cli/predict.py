@@ -56,6 +56,8 @@ def predict(
             result, layout = _next_games(lookup, snapshot, supposed)
         what = f"{snapshot.model} forecast" + f", supposing {supposed}" * bool(supposed)
         caption(lookup, snapshot, day, what)
+        if teams:
+            _mention_outsiders(lookup, snapshot, result.dicts()[0])
         if teams and not neutral and not supposed:
             _mention_other_floor(lookup, snapshot, result.dicts()[0])
     show(*first_rows(result, top), form, layout)
@@ -78,9 +80,18 @@ def _game_layout(games: Rows) -> Layout:
 
 
 def _series_layout(pair: Row) -> Layout:
+    if pair["best_of"] == 1:  # that is the game itself
+        return {}
     score = f", at {pair['home_series_wins']}-{pair['away_series_wins']}"
     heading = f"best of {pair['best_of']}" + score * (pair["home_series_wins"] is not None)
     return {heading: lambda row: percent(row["series_probability"])}
+
+
+def _mention_outsiders(lookup: Lookup, snapshot: Snapshot, asked: Row) -> None:
+    """An outsider's code can look like a member's initials."""
+    outsiders = {team for (team,) in lookup.rows("outsiders", season=snapshot.season).rows}
+    for team in outsiders & {asked["home"], asked["away"]}:
+        say(f"{team} is an opponent from outside {lookup.league}, and not one of its members.")
 
 
 def _mention_other_floor(lookup: Lookup, snapshot: Snapshot, asked: Row) -> None:

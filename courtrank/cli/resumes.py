@@ -6,7 +6,7 @@ import click
 
 from courtrank.cli import options
 from courtrank.cli.caption import caption
-from courtrank.cli.output import Layout, number, show
+from courtrank.cli.output import Layout, number, percent, show
 from courtrank.cli.tables import first_rows, only_teams, team_columns
 from courtrank.config.settings import Settings
 from courtrank.reading.lookup import looking_up
@@ -39,7 +39,7 @@ def resumes(
             **({"conference": "conference"} if has_conferences else {}),
             "record": lambda row: f"{row['wins']}-{row['losses']}",
             "wins_above_bubble": number("wins_above_bubble", "+.2f"),
-            "strength_of_record": number("strength_of_record", ".3f"),
+            "strength_of_record": lambda row: percent(row["strength_of_record"]),
         }
         result = first_rows(only_teams(lookup, snapshot.season, result, teams), top)
         caption(lookup, snapshot, day, "résumés")

@@ -22,6 +22,7 @@ from courtrank.transforms.kinds.known import Known
 from courtrank.transforms.kinds.registry import KINDS
 from courtrank.transforms.kinds.season_teams import season_teams, with_season_teams
 from courtrank.transforms.league import League
+from courtrank.transforms.members import is_too_early
 from courtrank.transforms.players.schemas import ABSENCES, BOX_SCORES
 from courtrank.transforms.schemas import STORED_LISTING, conform
 from courtrank.transforms.tables.hashes import fingerprint
@@ -50,10 +51,23 @@ class Load(Struct, frozen=True, weakref=True):
         filed = self.settled[members.KIND.name].filter(
             "counts", pl.col("season").is_in(self.changed)
         )
-        return [
-            f"Check the names: {line}. Until they match, those count as members."
-            for line in (members.misspelt(filed) if len(filed) else ())
+        lines = [
+            f"The members of {year} are provisional, as it has too few games to tell them from "
+            "outsiders. Load the season before, its coming games, or `import --teams`."
+            for year in self.changed
+            if self._has_provisional_members(year)
         ]
+        if len(filed):
+            spared = "Until they match, those count as members."
+            lines += [f"Check the names: {line}. {spared}" for line in members.misspelt(filed)]
+            lines += [f"Check the teams: {line}." for line in members.cut_short(filed)]
+        return lines
+
+    def _has_provisional_members(self, year: int) -> bool:
+        league, season = self.history.league, self.history.seasons[year]
+        return not season.is_expected.any() and is_too_early(
+            season.schedule, league.full_schedule_share
+        )
 
     @property
     def changes_anything(self) -> bool:

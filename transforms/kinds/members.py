@@ -6,6 +6,7 @@ from courtrank.transforms.kinds.kind import Kind, Review
 from courtrank.transforms.kinds.known import REPEATED, Known
 from courtrank.transforms.parsers.files.members import MEMBERS, TYPED_MEMBERS, read_members
 from courtrank.transforms.schemas import SIDES
+from courtrank.transforms.wording import counted
 
 # A team with this share of the members' usual number of games has a member's schedule.
 FULL_SHARE = 0.5
@@ -39,6 +40,16 @@ def misspelt(rows: pl.DataFrame) -> list[str]:
     ]
 
 
+def cut_short(rows: pl.DataFrame) -> list[str]:
+    """Of settled rows: a line for each season whose list leaves out more regulars than it has."""
+    return [
+        f"in {part['season'][0]} the list has {counted(len(part), 'team')}, which makes outsiders "
+        f"of {len(left_out):,} that play as much: {_listed(left_out)}"
+        for part in rows.filter(pl.col("left_out").is_null()).sort("season").partition_by("season")
+        if (left_out := part["unlisted"][0]) is not None and len(left_out) > len(part)
+    ]
+
+
 def _listed(names: pl.Series) -> str:
     more = len(names) - MOST_NAMES_SHOWN
     return ", ".join(names.head(MOST_NAMES_SHOWN)) + f" and {more:,} more" * (more > 0)
@@ -57,6 +68,7 @@ def _settle(rows: pl.DataFrame, known: Known) -> pl.DataFrame:
         left_out=pl.when(is_twice).then(pl.lit(REPEATED)),
         is_idle=pl.col("games").is_null() & pl.col("season").is_in(counts["season"].implode()),
     )
+    counts = counts.filter(not known.league.lists_all_teams)  # such a league has no outsiders
     unlisted = pl.concat(_unlisted(part, counts) for part in rows.partition_by("import_number"))
     return rows.join(unlisted, same[:2], "left", maintain_order="left")
 
@@ -74,7 +86,7 @@ def _unlisted(rows: pl.DataFrame, counts: pl.DataFrame) -> pl.DataFrame:
 
 
 def _review(rows: pl.DataFrame) -> Review:
-    notes, doubts = [], misspelt(rows)
+    notes, doubts = [], cut_short(rows) or misspelt(rows)
     if len(idle := rows.filter("is_idle")["team"].unique(maintain_order=True)):
         notes.append(f"No game of the season is loaded for {_listed(idle)}.")
     left_out = rows["unlisted"].drop_nulls().explode().unique().sort()

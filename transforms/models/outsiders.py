@@ -52,15 +52,15 @@ def with_outsiders(fit: Fit, season: Season) -> Fit:
     departure = (performance - level[:, None]) * is_past
     spread = np.sqrt(mean(departure**2 / 2, unit**2))
     weight = 1 + by_team(is_past * 1.0)
-    is_rated = ~season.is_member & np.isfinite(fit.rating).any(axis=1, keepdims=True)
-    rating = np.where(is_rated, level[:, None] + by_team(departure) / weight, fit.rating)
+    is_outsider = ~season.is_member
+    rating = np.where(is_outsider, level[:, None] + by_team(departure) / weight, fit.rating)
     if fit.std_error is None:
         return replace(fit, rating=rating, outsiders=Outsiders(level, None))
-    own, of_members = is_rated * spread[:, None] ** 2 / weight, fit.covariance
+    own, of_members = is_outsider * spread[:, None] ** 2 / weight, fit.covariance
     return replace(
         fit,
         rating=rating,
-        std_error=np.where(is_rated, np.sqrt(own), fit.std_error),
+        std_error=np.where(is_outsider, np.sqrt(own), fit.std_error),
         covariance=(lambda day: of_members(day) + np.diag(own[day])) if of_members else None,
         outsiders=Outsiders(level, spread),
     )

@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from courtrank.transforms.arrays import Floats, Ints
+from courtrank.transforms.arrays import Bools, Floats, Ints
 from courtrank.transforms.models.interface import Fit, Prior
 from courtrank.transforms.season import Season
 
@@ -28,7 +28,12 @@ def all_rounded(columns: Columns) -> Columns:
     return {name: _rounded(v) if v.dtype.kind == "f" else v for name, v in columns.items()}
 
 
-def snapshot_columns(fit: Fit) -> Columns:
+def _has_snapshot(season: Season, fit: Fit) -> Bools:
+    """By day. Outsiders have a rating on every one, for their games' forecasts."""
+    return np.asarray(np.isfinite(fit.rating[:, season.is_member]).any(axis=1))
+
+
+def snapshot_columns(season: Season, fit: Fit) -> Columns:
     days, (stretch, playoff_home) = len(fit.rating), fit.playoffs or (None, None)
     outsider_rating, outsider_error = fit.outsiders or (None, None)
     by_day = {
@@ -44,7 +49,7 @@ def snapshot_columns(fit: Fit) -> Columns:
         "outsider_rating": outsider_rating,
         "outsider_error": outsider_error,
     }
-    day = np.flatnonzero(np.isfinite(fit.rating).any(axis=1))
+    day = np.flatnonzero(_has_snapshot(season, fit))
     return {
         "day": day,
         "is_regularized": fit.is_regularized[day],
@@ -67,7 +72,7 @@ def rating_columns(season: Season, fit: Fit, record: tuple[Ints, Ints, Ints]) ->
     rank = np.zeros(fit.rating.shape, np.int32)
     places = is_new_rank * np.arange(1, len(members) + 1, dtype=np.int32)
     np.maximum.accumulate(places, axis=1, out=rank[:, : len(members)])
-    has_played = season.has_played[:, outsiders] & ~np.isnan(fit.rating[:, outsiders])
+    has_played = season.has_played[:, outsiders] & _has_snapshot(season, fit)[:, None]
     is_rated = np.hstack([~np.isnan(ranked), has_played])
     team = np.hstack([members[order], np.broadcast_to(outsiders, has_played.shape)])[is_rated]
     day = np.arange(len(rank)).repeat(is_rated.sum(axis=1))

@@ -120,7 +120,7 @@ def _frames(job: FitJob, each: Map) -> SeasonFrames:
             partial(resumes, season, forecaster, league.resumes),
         ],
     )
-    snapshots = _stacked(map(snapshot_columns, by_name.values()))
+    snapshots = _stacked(snapshot_columns(season, fit) for fit in by_name.values())
     ratings = _stacked(each(lambda fit: rating_columns(season, fit, record), by_name.values()))
     predictions = _stacked(each(lambda fit: all_rounded(stored.columns(fit)), by_name.values()))
     forecast_on = dates(predictions.pop("as_of"))

@@ -32,6 +32,9 @@ SELECT code, coalesce(name, code)
 FROM store.teams_at($known_at) LEFT JOIN teams ON league = in_league AND season = in_season AND team = code
 WHERE in_league = $league AND in_season = $season;
 
+-- name: outsiders
+SELECT team FROM teams WHERE league = $league AND season = $season AND NOT is_member;
+
 -- name: aliases
 SELECT DISTINCT alias, team FROM team_aliases WHERE league = $league ORDER BY ALL;
 

@@ -84,7 +84,7 @@ faced AS (
     JOIN results g ON g.league = t.league AND g.season = t.season AND g.team = t.team
     JOIN teams m ON m.league = t.league AND m.season = t.season AND m.team = g.opponent AND m.is_member
     LEFT JOIN rated o ON o.team = g.opponent
-    WHERE g.stage = 'regular'
+    WHERE g.stage = 'regular' AND t.rank IS NOT NULL
 )
 SELECT f.team, count(*) FILTER (f.is_past) AS played,
     avg(f.opponent_points) FILTER (f.is_past) AS played_strength,

@@ -15,7 +15,7 @@ WITH rated AS (
     JOIN results g ON g.league = t.league AND g.season = t.season AND g.team = t.team
     JOIN games k ON k.game_id = g.game_id
     JOIN rated o ON o.team = g.opponent
-    WHERE g.win IS NOT NULL AND g.game_date <= t.as_of AND g.stage <> 'cup_final'
+    WHERE g.win IS NOT NULL AND g.game_date <= t.as_of AND g.stage <> 'cup_final' AND t.rank IS NOT NULL
 ), normal AS (
     SELECT 1.702 / greatest(sqrt(avg((g.margin - g.edge) ** 2)), 0.01) AS slope FROM played g
 ), tried AS (

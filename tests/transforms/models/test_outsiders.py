@@ -14,6 +14,7 @@ from courtrank.transforms.models.forecast import day_ahead
 from courtrank.transforms.models.interface import Inputs
 from courtrank.transforms.models.registry import MODELS, run
 from courtrank.transforms.season import build_seasons
+from courtrank.transforms.tables.ratings import rating_columns, snapshot_columns
 from courtrank.transforms.tables.resumes import resumes
 from testbed.forecasts import member_losses
 from testbed.games import as_games
@@ -66,6 +67,18 @@ def test_outsiders_move_no_member_and_are_forecast_to_lose(name, games):
     assert visitors[0] > visitors[7] and visitors.max() < np.quantile(expected.rating[-1], 0.25)
     chance = day_ahead(season, fit).home_win_probability[~season.is_among_members]
     assert chance.min() > (0.85 if MODELS[name].memory else 0.4)
+
+
+@pytest.mark.parametrize("name", ["mle", "bayes", "elo", "dynamic"])
+def test_an_outsider_is_the_underdog_before_any_member_is_rated(name):
+    games = with_visitors(1, 2024)
+    games = games.filter(pl.col("away").str.starts_with("V") | (pl.col("game_date").dt.day() > 5))
+    season = (inputs := Inputs.of(build_seasons(games, COLLEGE), 2024)).season
+    fit = run(MODELS[name], inputs, COLLEGE)
+    assert not season.is_among_members[0] and day_ahead(season, fit).home_win_probability[0] > 0.9
+    first = np.flatnonzero(np.isfinite(fit.rating[:, season.is_member]).any(axis=1))[0]
+    rows = rating_columns(season, fit, season.record(season.counts))
+    assert 0 < first == snapshot_columns(season, fit)["day"][0] == rows["day"][0]
 
 
 def test_a_league_that_says_nothing_has_outsiders_only_where_they_are_evident(games):

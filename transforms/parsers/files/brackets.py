@@ -58,6 +58,7 @@ def read_bracket(content: bytes, name: str, options: ReadOptions) -> Reading:
         is_split = pl.col("semifinal") != pl.col("semifinal").first().over("season", "region")
         rows = flag(rows, is_split, "the region {} already has another semifinal", _region)
         refuse_bad_rows(rows)
+        rows = rows.with_columns(values.without_rank("team"))
         return Reading(conform(rows, TYPED_BRACKET), named.summary)
 
 

@@ -30,7 +30,6 @@ _PLACEHOLDER = (
     r"| (game|match|semi|quarter|group|pool|[qs]f)\S*\s?\w{1,2}\s(winner|loser|runner.up) )\)?$"
 )
 _BYE = r"(?i)^\W?bye(\W?| week)$"
-_RANK_OR_STAR = r"^(?:\(\d\d?\)|(?:#|No\.) ?\d\d?) |(\w\w\.?) ?\*+$"
 _GARBLED = r"[\xa1-\xff]{4}"  # Cyrillic, Greek or Chinese read as Windows-1252
 # The league (10 is the WNBA, 13 to 16 summer leagues) and kind of game, then the season's year.
 _NBA_GAME_ID = r"^(?:00)?((?:1[03-6])?[1-6])(\d\d)0\d{4}(?:\.0)?$"
@@ -135,7 +134,7 @@ def _with_teams(rows: pl.DataFrame, *, checks_letters: bool) -> pl.DataFrame:
     rows = flag(rows, any_team(_NO_TEAM), "a team is missing")
     rows = flag(rows, any_team("^.{201}"), "a team's name has over 200 characters")
     rows = rows.with_columns(
-        pl.col(*_TEAMS, "first_name", "second_name").str.replace_all(_RANK_OR_STAR, "$1"),
+        values.without_rank(*_TEAMS, "first_name", "second_name"),
         pl.col("left_out").fill_null(pl.when(is_open).then(pl.lit("bye or placeholder"))),
     )
     is_same = _first.str.to_lowercase() == _second.str.to_lowercase()

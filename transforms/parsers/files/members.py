@@ -37,6 +37,7 @@ def read_members(content: bytes, name: str, options: ReadOptions) -> Reading:
         rows = flag(rows, ~is_filled("team"), "the team is missing")
         rows = with_one_spelling(with_one_spelling(rows, "conference"), "division")
         refuse_bad_rows(rows)
+        rows = rows.with_columns(values.without_rank("team"))
         return Reading(conform(rows, TYPED_MEMBERS), named.summary)
 
 

@@ -1,8 +1,10 @@
-"""One cell's text as a score, a season, a stage or a yes. A ValueError says what is wrong."""
+"""A cell's text as a score, a season, a stage, a team or a yes. A ValueError names the fault."""
 
 import re
 import unicodedata
 from functools import lru_cache
+
+import polars as pl
 
 from courtrank.transforms.parsers.files.headers import key
 from courtrank.transforms.parsers.files.problems import shown, unknown
@@ -20,6 +22,7 @@ is_blank = re.compile(BLANK).match
 TOTAL = r"(?i)^(grand |sub)?(totals?|sum|average|mean)\b"
 TIME = r"(?i)\d:\d\d|\d ?[ap]\.?m\b"
 LETTER = r"(?i)^(?:ot ?)?([wl])(?:in|on|os[est])?\W*(?:\d?ot\d?\W*)?$"  # a win or a loss
+_RANK_OR_STAR = r"^(?:\(\d\d?\)|(?:#|No\.) ?\d\d?) |(\w\w\.?) ?\*+$"
 _NOT_YET = re.compile(r"tb[adc]|vs?|ppd|postponed|cancell?ed|scheduled|unplayed|notplayed")
 _NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?")
 _REMARK = r" ?[(/]? ?(\d? ?ot\d?|a\.?e\.?t\.?|(?<=[\d (])(ff?|forfeit(ed)?))\)?$"
@@ -147,3 +150,8 @@ def status(text: str) -> str | None:
     if re.search(TIME, text):  # a tip-off time, or the game clock
         return UNPLAYED
     raise unknown("status", text, "final, forfeit, scheduled, live or cancelled")
+
+
+def without_rank(*columns: str) -> pl.Expr:
+    """Teams' names, less a poll's rank before them or a footnote's star after."""
+    return pl.col(*columns).str.replace_all(_RANK_OR_STAR, "$1")
