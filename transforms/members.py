@@ -8,8 +8,9 @@ from courtrank.transforms.arrays import Bools, Ints
 
 # A full schedule is as long as that of the team at this quantile.
 FULL_QUANTILE = 0.9
-# By this many games, or two thirds of last season's, every member has had some at home.
-TELLING_GAMES = 20
+# By this many games every member has had some at home. Two thirds of last season's will do instead,
+# but never fewer than the second number, since only a part of that season may be loaded.
+TELLING_GAMES, FEWEST_TELLING_GAMES = 20, 10
 VISITOR_SHARE = 0.9  # of its games on the other team's floor
 # A league with no `full_schedule_share` needs this share of its teams to look like outsiders.
 USUAL_SHARE, EVIDENT_OUTSIDERS = 0.5, 0.1
@@ -40,7 +41,8 @@ def members_by_schedule(
     """
     is_visitor = schedule.visits >= VISITOR_SHARE * schedule.games
     is_full = schedule.games >= (USUAL_SHARE if share is None else share) * schedule.full
-    is_telling = schedule.full >= (2 * last.full / 3 if last else TELLING_GAMES)
+    enough = max(2 * last.full / 3, FEWEST_TELLING_GAMES) if last else TELLING_GAMES
+    is_telling = schedule.full >= enough
     if share is None:
         evidence = schedule if is_telling else last
         share = USUAL_SHARE if evidence and _has_outsiders(evidence) else 0

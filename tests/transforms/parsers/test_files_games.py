@@ -54,7 +54,7 @@ def test_a_plain_file_leaves_unsaid_facts_null():
         99,
         True,
         True,
-        *[None] * 7,
+        *[None] * 13,
     )
 
 
