@@ -25,6 +25,7 @@ from testbed.site import made_up, running_site
 
 EMPTY_FLOW = "from prefect import flow; flow(lambda: None, name='empty')()"
 SEASONS_WITH_ODDS = 5
+PAST_DAY = "2023-01-12"
 
 
 @dataclass
@@ -95,22 +96,22 @@ def _reading(material: Material) -> list[Row]:
         material.folder / "recent.csv"
     )
     material.run("history", "import", material.folder / "recent.csv", COURTRANK_ODDS_RUNS=100)()
-    query = f"FROM ratings_as_of('2023-01-12', league := '{material.league}')"
-    commands = [["ratings"], ["odds"], ["predict", "--date", "2023-01-12"], ["sql", query]]
+    query = f"FROM ratings_as_of('{PAST_DAY}', league := '{material.league}')"
+    commands = {
+        "`ratings` on the full history": ["ratings"],
+        "`odds`": ["odds"],
+        "`sql`": ["sql", query],
+        "`predict` with no teams, after a nightly": ["predict"],
+        "The same on a backfilled date, whose stakes it simulates": ["predict", "--date", PAST_DAY],
+    }
     floor, *ours = race(
         command(sys.executable, "-c", "import duckdb"),
-        *(material.run("history", *words) for words in commands),
+        *(material.run("history", *words) for words in commands.values()),
         rounds=7 * material.rounds,
     )
     return [
-        Row(
-            f"`{words[0]}` on the full history",
-            '`python -c "import duckdb"`',
-            seconds,
-            floor,
-            is_floor=True,
-        )
-        for words, seconds in zip(commands, ours, strict=True)
+        Row(work, '`python -c "import duckdb"`', seconds, floor, is_floor=True)
+        for work, seconds in zip(commands, ours, strict=True)
     ]
 
 
