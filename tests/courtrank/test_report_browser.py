@@ -145,6 +145,39 @@ def test_the_address_keeps_the_view_through_a_reload_a_link_and_back(desktop, br
     assert view(browser.visit(live_page, choices="model=__proto__&date=x&team=?&page=9")) == start
 
 
+def test_the_address_names_a_section_only_while_the_reader_is_there(desktop, browser, live_page):
+    desktop.click("nav >> text=Talent")
+    desktop.select_option("#model", "elo")
+    desktop.wait_for_timeout(400)  # longer than the page takes to come to rest
+    assert desktop.url.endswith("#model=elo&section=talent")
+    sent = browser.visit(live_page, phone=True)
+    sent.goto(desktop.url)
+    expect(sent.locator("#talent h2")).to_be_in_viewport()
+    desktop.mouse.wheel(0, -100_000)
+    expect(desktop).to_have_url(re.compile("#model=elo$"))
+    row(desktop, 3).click()
+    assert "section" not in desktop.url
+    for _ in range(2):  # the team and the model, since scrolling is no step
+        desktop.go_back()
+    assert desktop.url.endswith("#section=talent")
+    row(browser.visit(live_page, choices="section=nowhere"), 3).click()
+    assert "section" not in desktop.url
+
+
+@pytest.mark.parametrize("control", ["#day", "#model", "#team-choice", "#versus-choice"])
+def test_a_run_of_arrow_keys_is_one_step_for_back(desktop, control):
+    seen = []
+    for _ in range(2):
+        seen.append((desktop.url, desktop.input_value(control)))
+        for _ in range(2):
+            desktop.press(control, "ArrowDown")
+        assert desktop.url != seen[-1][0]
+        desktop.keyboard.press("Tab")
+    for expected in reversed(seen):
+        desktop.go_back()
+        assert (desktop.url, desktop.input_value(control)) == expected
+
+
 def test_two_teams_are_drawn_and_named_with_their_ratings_and_odds(desktop, live, teams):
     odds = {team["team"]: team for team in live.json("odds")}
     for place in (0, 12):

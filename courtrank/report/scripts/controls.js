@@ -18,19 +18,26 @@ function drawAll() {
     part();
 }
 
-function update(changes) {
+function update(changes, control) {
   Object.assign(state, changes);
   drawAll();
-  writeAddress();
+  writeAddress(control);
+}
+
+// Whether the address names a section that is off the screen, or under the bar.
+function isAwayFromSection() {
+  if (!state.section) return false;
+  const { top, bottom } = $(state.section).getBoundingClientRect();
+  return top >= innerHeight || bottom <= document.querySelector(".bar").offsetHeight;
 }
 
 // The team that was chosen before stays as the comparison. The table turns to the new team.
-function choose(team, versus = team === state.team ? state.versus : state.team) {
+function choose(team, versus = team === state.team ? state.versus : state.team, control = null) {
   const conference = isListed({ team }) ? state.conference : null;
   const rows = conference ? listed() : ranking();
   const page = Math.max(Math.floor(rows.findIndex((row) => row.team === team) / data.page), 0);
   if ($("find")) $("find").value = "";
-  update({ team, versus: versus === team ? null : versus, conference, page });
+  update({ team, versus: versus === team ? null : versus, conference, page }, control);
 }
 
 function chooseInTable(team) {
@@ -68,13 +75,15 @@ function on(selector, type, listener) {
     element.addEventListener(type, listener);
 }
 
-on("#model", "change", ({ target }) => update({ model: target.value }));
+on("#model", "change", ({ target }) => update({ model: target.value }, target));
 on("#day", "input", ({ target }) => {
   stopReplay();
   state.day = target.valueAsNumber;
   drawAll();
 });
-on("#day", "change", writeAddress);
+on("#day", "change", ({ target }) => writeAddress(target));
+for (const type of ["pointerdown", "focusout", "popstate"])
+  addEventListener(type, () => (stepping = null));
 on("#play", "click", () => {
   if (!isPlaying()) return startReplay();
   stopReplay();
@@ -86,13 +95,13 @@ on("#table", "click", ({ target }) => {
   const row = target.closest("tr[data-team]");
   if (row) chooseInTable(Number(row.dataset.team));
 });
-on("#team-choice", "change", ({ target }) => choose(Number(target.value), state.versus));
+on("#team-choice", "change", ({ target }) => choose(Number(target.value), state.versus, target));
 on("#versus-choice", "change", ({ target }) =>
-  update({ team: chosen()[0], versus: target.value ? Number(target.value) : null }),
+  update({ team: chosen()[0], versus: target.value ? Number(target.value) : null }, target),
 );
-on(".pager", "change", ({ target }) => update({ page: Number(target.value) }));
+on(".pager", "change", ({ target }) => update({ page: Number(target.value) }, target));
 on("select.conference", "change", ({ target }) =>
-  update({ conference: target.value || null, page: 0 }),
+  update({ conference: target.value || null, page: 0 }, target),
 );
 on("#find", "input", drawTable);
 on("#find", "keydown", (event) => {
@@ -119,6 +128,7 @@ addEventListener("popstate", () => {
   stopReplay();
   readAddress();
   drawAll();
+  if (isAwayFromSection()) $(state.section).scrollIntoView({ behavior: "instant" });
 });
 
 // A phone's address bar resizes the window on every scroll, so only a new width redraws.
@@ -143,3 +153,9 @@ await queue;
 if (performance.getEntriesByType("navigation")[0]?.type === "navigate") {
   $(state.section)?.scrollIntoView({ behavior: "instant" });
 }
+// Only once the page is at rest, since a link scrolls past other sections on the way to its own.
+let resting;
+addEventListener("scroll", () => {
+  clearTimeout(resting);
+  resting = setTimeout(() => isAwayFromSection() && forgetSection(), 200);
+});

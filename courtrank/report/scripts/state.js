@@ -3,6 +3,9 @@ const state = {};
 const conferences = new Set(members.map((team) => data.teams[team].conference));
 const isPlaying = () => $("play").getAttribute("aria-pressed") === "true";
 const isPaged = data.page < data.members;
+const sections = [...document.querySelectorAll("main > section")].map((section) => section.id);
+// The list or slider that made the newest entry in the history, until the reader lets go of it.
+let stepping = null;
 
 // Whatever the address has that this page lacks is left at its default.
 function readAddress() {
@@ -21,11 +24,12 @@ function readAddress() {
     conference:
       isPaged && conferences.has(asked.get("conference")) ? asked.get("conference") : null,
     page: Math.max(parseInt(asked.get("page")) - 1 || 0, 0),
-    section: asked.get("section"),
+    section: sections.includes(asked.get("section")) ? asked.get("section") : null,
   });
 }
 
-function writeAddress() {
+// Arrow keys change a `control` at every press, and a run of those is one step for Back.
+function writeAddress(control = null) {
   const parts = {
     model: state.model !== data.model && state.model,
     date: state.day !== last && data.dates[state.day],
@@ -36,7 +40,17 @@ function writeAddress() {
     section: state.section,
   };
   const hash = String(new URLSearchParams(Object.entries(parts).filter(([, value]) => value)));
-  if (hash !== location.hash.slice(1)) history.pushState(null, "", `#${hash}`);
+  if (hash === location.hash.slice(1)) return;
+  history[control && control === stepping ? "replaceState" : "pushState"](null, "", `#${hash}`);
+  stepping = control;
+}
+
+// Scrolling is no step for Back, and the rest of the address may be behind a running replay.
+function forgetSection() {
+  const asked = new URLSearchParams(location.hash.slice(1));
+  asked.delete("section");
+  state.section = null;
+  history.replaceState(null, "", `#${asked}`);
 }
 
 // A team's figures on a date in the chosen model, or null if it has none.
