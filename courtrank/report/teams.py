@@ -2,11 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from contextlib import suppress
 
 from courtrank.report.figures import Chance, signed
 from courtrank.report.league_day import LeagueDay, Row
 from courtrank.roles import ROLES
-from courtrank.transforms.games.names import loosened
+from courtrank.transforms.errors import InputError
+from courtrank.transforms.games.names import find_conference, loosened
 
 # A player is called missing who usually gets this many minutes, and is unlikely to play.
 REGULAR_MINUTES, LIKELY = 20, 0.5
@@ -36,12 +38,14 @@ def packed(league_day: LeagueDay, sections: Row) -> list[Row]:
     for team, label, text in _facts(league_day, sections):
         facts[team].append((label, text))
     groups = {loosened(name): group for group in league_day.league.spellings for name in group}
+    conference_names = _conference_names(league_day)
     return [
         {
             "code": team.team,
             "name": team.name,
             "label": league_day.labels[team.team],
             "conference": team.conference,
+            "conference_names": conference_names.get(team.conference or "", []),
             "aliases": [name for name in team.aliases if not name.isdigit()]
             + [*groups.get(loosened(team.name), ())],
             "facts": facts[team.team],
@@ -49,6 +53,17 @@ def packed(league_day: LeagueDay, sections: Row) -> list[Row]:
         }
         for team in league_day.teams
     ]
+
+
+def _conference_names(league_day: LeagueDay) -> dict[str, list[str]]:
+    """By conference: the names that `--conference` takes for it, with or without a last word."""
+    league = league_day.league
+    found: dict[str, list[str]] = {t.conference: [] for t in league_day.teams if t.conference}
+    names = {*found, *(name for group in league.conference_spellings for name in group)}
+    for name in sorted(names | {name.rsplit(" ", 1)[0] for name in names}):
+        with suppress(InputError):
+            found[find_conference(league, found, name)].append(name)
+    return found
 
 
 def _facts(league_day: LeagueDay, sections: Row) -> Iterator[tuple[str, str, str]]:

@@ -88,7 +88,8 @@ def college(tmp_path_factory):
         for team, name in enumerate(SCHOOLS)
     ]
     college = Command(tmp_path_factory.mktemp("college") / "home")
-    load(college, "".join(games), "--allow-draws", "--force", rules="resumes = {}")
+    rules = 'resumes = {}\nconference_spellings = [["Big 3 Conference", "33", "B3C", "Trio"]]'
+    load(college, "".join(games), "--allow-draws", "--force", rules=rules)
     listed = "".join(f"2024,{name},Big {team % 7}\n" for team, name in enumerate(SCHOOLS))
     college("import", "--teams", college.file("teams.csv", "season,team,conference\n" + listed))
     return college
@@ -426,6 +427,22 @@ def test_a_long_day_s_games_are_searched(browser, college_page):
     tab.fill("#find-game", "zzz")
     assert text(tab, "#games-found").startswith("No match")
     assert fits_the_width(tab)
+
+
+@pytest.mark.parametrize("typed", ["b3c", "Trio", "Big 3", "Big 3 Conference"])
+def test_both_searches_take_a_conference_as_the_commands_do(browser, college, college_page, typed):
+    tab = browser.visit(college_page)
+    games = college.json("predict")
+    inside = {team["name"] for team in college.json("ratings", "--conference", typed)}
+    tab.fill("#find", typed)
+    assert set(column(tab, "name")) == inside == set(SCHOOLS[3::7])
+    tab.fill("#find-game", typed)
+    cards = tab.locator("#next .match:visible").all()
+    assert {frozenset(card.locator(".side bdi").all_inner_texts()) for card in cards} == {
+        frozenset(pair) for game in games if (pair := {game["home"], game["away"]}) & inside
+    }
+    for box in ("#find", "#find-game"):
+        tab.fill(box, "")
 
 
 def test_draws_are_shown_and_odd_names_stay_text_and_apart(browser, courtrank, write):

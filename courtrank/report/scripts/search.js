@@ -1,4 +1,4 @@
-// Finds teams by any of their names, whatever the case, the accents and the punctuation.
+// Finds teams and conferences by any of their names, whatever the case, accents and punctuation.
 const wordsOf = (text) =>
   text
     .normalize("NFKD")
@@ -9,12 +9,17 @@ const wordsOf = (text) =>
 const shortened = (word) => (word === "state" || word === "saint" ? "st" : word);
 const plain = (words) => words.map(shortened).join("");
 const spellings = data.teams.map((team) => [team.name, team.code, ...team.aliases].map(wordsOf));
+const conferenceSpellings = data.teams.map((team) => team.conference_names.map(wordsOf));
 
-const isCalled = (team, typed) => spellings[team].some((words) => plain(words) === plain(typed));
+const isAmong = (names, typed) => names.some((words) => plain(words) === plain(typed));
+const isCalled = (team, typed) => isAmong(spellings[team], typed);
+const playsIn = (team, typed) => isAmong(conferenceSpellings[team], typed);
 const couldBe = (words, typed) =>
   typed.every((part) => words.some((word) => word.startsWith(part) || word === shortened(part)));
 const isFound = (team, typed) =>
-  isCalled(team, typed) || spellings[team].some((words) => couldBe(words, typed));
+  isCalled(team, typed) ||
+  playsIn(team, typed) ||
+  spellings[team].some((words) => couldBe(words, typed));
 const typedIn = (id) => ($(id)?.value.trim() ? wordsOf($(id).value) : null);
 
 // The rows of the teams that the table's search box finds, with an exact name first.
@@ -30,8 +35,10 @@ function drawGames() {
   if (!$("find-game")) return;
   const typed = typedIn("find-game");
   const cards = [...document.querySelectorAll("#next .match")];
+  // Part of a conference's name will do, unless it is the whole of another's.
+  const isWhole = typed && members.some((team) => playsIn(team, typed));
   const fits = (team) =>
-    isFound(team, typed) || couldBe(wordsOf(data.teams[team].conference ?? ""), typed);
+    isFound(team, typed) || (!isWhole && couldBe(conferenceSpellings[team].flat(), typed));
   const isOpen = $("more-games").getAttribute("aria-expanded") === "true";
   cards.forEach((card, place) => {
     card.hidden = typed
