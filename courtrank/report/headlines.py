@@ -80,7 +80,7 @@ def _rise(league_day: LeagueDay, sections: Row, recent: list[Row]) -> Headline |
     best = max(rows, key=lambda row: row["change"], default=None)
     if not best or not league_day.in_points or best["change"] < LEAST_RISE:
         return None
-    detail = f"{signed(best['change'])} points, now ranked {best['rank']}"
+    detail = f"{signed(best['change'])} points, now ranked {best['rank']} by {sections['model']}"
     return Headline("Biggest rise this week", league_day.names[best["team"]], detail)
 
 

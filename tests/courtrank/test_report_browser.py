@@ -445,6 +445,17 @@ def test_both_searches_take_a_conference_as_the_commands_do(browser, college, co
         tab.fill(box, "")
 
 
+def test_figures_that_ignore_the_chosen_model_name_their_own(browser, college, college_page):
+    tab = browser.visit(college_page, choices="model=elo")
+    model = re.search(r"rank in the (\w+) model", text(tab, "#next .lede"))[1]
+    ranks = {team["name"]: f"#{team['rank']}" for team in college.json("ratings", "--model", model)}
+    names, shown = (
+        tab.locator(f"#next .side {tag}").all_text_contents() for tag in ("bdi", "small")
+    )
+    assert shown == [ranks[name] for name in names] != []
+    assert re.search(r"from the dynamic model\. .* rated by the \w+ model", text(tab, "#coming"))
+
+
 def test_draws_are_shown_and_odd_names_stay_text_and_apart(browser, courtrank, write):
     names = [*ODD_NAMES, f"{LONG} A", f"{LONG} B"]
     games = round_robin(names).replace(",85,80", ",80,80").replace(",86,80", ",80,80")
