@@ -3,7 +3,7 @@
 from courtrank.report.figures import Chance
 from courtrank.report.league_day import LeagueDay, Row
 from courtrank.report.postseason import trees
-from courtrank.transforms.simulation.rules import rules_on
+from courtrank.transforms.simulation.rules import Rules, rules_on
 
 
 def playoff_odds(league_day: LeagueDay) -> Row | None:
@@ -31,13 +31,36 @@ def playoff_odds(league_day: LeagueDay) -> Row | None:
 
 
 def why_none(league_day: LeagueDay) -> str:
-    rules = rules_on(league_day.league.formats, league_day.season, league_day.day)
-    if rules is None or not rules.rounds or not rules.games:
+    """For a reader, who cannot load anything. `courtrank odds` has the remedy."""
+    rules = rules_on(league_day.league.formats, league_day.season, league_day.day) or Rules()
+    state = league_day.rows("odds_state", **league_day.key)[0]
+    has_rules = rules.rounds and rules.games
+    if not has_rules and not state["has_begun"]:
+        if state["has_bracket"] and league_day.progress.is_latest:
+            return "There are no odds, because the bracket is not yet complete."
         return "No playoff rules or bracket are known for this date, so it has no odds."
-    return (
-        "No odds are stored for this date. Loading the season’s whole schedule without "
-        "--no-odds fills them in; “courtrank odds” says what is missing."
-    )
+    if state["can_have_odds"]:
+        return "No odds have been worked out for this date."
+    if state["has_bracket"]:
+        return "There are no odds, because the bracket is incomplete or the results do not fit it."
+    cause = _unfit_schedule(league_day, rules)
+    return f"There are no odds, because {cause or 'the season does not fit its playoff rules'}."
+
+
+def _unfit_schedule(league_day: LeagueDay, rules: Rules) -> str | None:
+    key = {"league": league_day.league.key, "season": league_day.season}
+    listed = league_day.lookup.reader.rows("health.regular_games", **key).rows
+    lacking = sorted((rules.team_games.get(team, rules.games) - n, team, n) for team, n in listed)
+    if not lacking:
+        return "the regular season’s games are not known"
+    is_short = lacking[-1][0] > rules.most_filled
+    lacks, team, games = lacking[-1 if is_short else 0]
+    name, length = league_day.names[team], games + lacks
+    if is_short:
+        return f"the schedule is incomplete: it lists only {games} of {length} games for {name}"
+    if lacks < 0:
+        return f"the schedule lists {games} games for {name}, in a season of {length}"
+    return None
 
 
 def _headings(rounds: list[str]) -> list[str]:

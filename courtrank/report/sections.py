@@ -25,7 +25,7 @@ def gather(league_day: LeagueDay) -> Row:
         "next_games": games.next_games(league_day, ranks),
         "players": teams.players(league_day),
         "odds": chances,
-        "why_no_odds": odds.why_none(league_day),
+        "why_no_odds": None if chances else odds.why_none(league_day),
         "series": [] if chances else league_day.rows("series", **key),
         "champion": next(iter(league_day.rows("champion", **key)), None),
         "best_record": league_day.rows("best_record", **key),

@@ -156,7 +156,7 @@ def test_a_season_s_eve_shows_priors_and_nothing_of_last_season_s_games(live):
 
 def test_a_season_without_odds_says_so_and_lists_its_series(live):
     page = Page(live, "--date", "2023-07-01")
-    assert "--no-odds" in page.text("#odds .lede")
+    assert page.text("#odds .lede").startswith("No odds have been worked out for this date.")
     assert page.texts("#odds .ahead b") == ["4"] * 15
     assert "before 1 July 2023" in page.text(".dateline")
     assert sorted(page.texts("#conferences summary b")) == ["East", "West"]
@@ -165,6 +165,27 @@ def test_a_season_without_odds_says_so_and_lists_its_series(live):
         for row in live.json("standings", "--date", "2023-07-01")
     }
     assert {row.rsplit(" ", 3)[0] for row in page.texts("#conferences tbody tr")} == stored
+
+
+@pytest.mark.parametrize(
+    ("games", "length", "cause"),
+    [
+        ("", 20, "the schedule is incomplete: it lists only 6 of 20 games for Dogs"),
+        ("", 5, "the schedule lists 6 games for Ants, in a season of 5"),
+        ("2024-02-01,playoff,Ants,Bees,90,70\n", 6, "the season does not fit its playoff rules"),
+    ],
+)
+def test_a_reader_is_told_why_there_are_no_odds(courtrank, games, length, cause):
+    rules = RULES.replace("games = 6", f"games = {length}")
+    page = Page(load(courtrank, round_robin() + games, rules=rules))
+    assert page.text("#odds .lede").startswith(f"There are no odds, because {cause}.")
+    assert not re.search(r"--\w|\.toml|[Ll]oad", page.text("header, main > [tabindex]"))
+
+
+def test_a_bracket_that_the_results_do_not_fit_is_given_as_the_reason(courtrank):
+    load(courtrank, round_robin() + "2024-02-01,playoff,Dogs,Ants,90,80\n")
+    courtrank("import", "--bracket", courtrank.file("cup.csv", "seed,team\n1,Dogs\n2,Cats\n3,Ants"))
+    assert "the results do not fit it" in Page(courtrank).text("#odds .lede")
 
 
 @pytest.mark.parametrize("day", [date(2024, 1, 7), date(2024, 2, 1)])

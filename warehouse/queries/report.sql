@@ -66,6 +66,13 @@ ORDER BY last_game DESC, team, wins;
 SELECT odds_id, model, runs, is_outdated, has_earlier_season
 FROM store.current_odds WHERE league = $league AND season = $season AND as_of = $day;
 
+-- name: odds_state
+-- A load leaves no hash of the fixtures where the season cannot be simulated.
+SELECT coalesce(bool_or(rules_from <= $day), false) AS has_begun,
+    coalesce(bool_or(latest_date IS NULL OR fixtures_hash IS NOT NULL), true) AS can_have_odds,
+    EXISTS (FROM brackets WHERE league = $league AND season = $season) AS has_bracket
+FROM store.season_states WHERE league = $league AND season = $season;
+
 -- name: odds
 SELECT o.*, coalesce(wins, 0) AS wins, coalesce(losses, 0) AS losses, draws,
     (SELECT list((probability, is_settled) ORDER BY seed) FROM store.seed_odds s
