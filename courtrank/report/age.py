@@ -18,5 +18,5 @@ def aging(league_day: LeagueDay, sections: Row) -> Row | None:
         "old_from": None if sections["champion"] else old_from,
         # A made-up league has its own today.
         "days_behind": (today_in(league.time_zone) - league_today(lookup.reader, league)).days,
-        "staleness": lookup.staleness(league_day.season),
+        "was_stale": bool(lookup.staleness(league_day.season)),
     }

@@ -373,7 +373,11 @@ def test_a_page_says_its_age_but_a_rained_off_game_does_not_age_it(browser, cour
 
 def test_results_that_stop_mid_season_are_called_old(browser, college_page):
     notice = text(browser.visit(college_page), "#age")
-    assert re.match(r"This page stops at 5 Jan 2024, [\d,]+ days ago\. .* stale", notice)
+    assert re.fullmatch(
+        r"This page stops at 5 Jan 2024, [\d,]+ days ago\. "
+        r"Newer results were already overdue when this page was written\.",
+        notice,
+    )
 
 
 def test_a_large_league_is_paged_and_its_teams_are_found(browser, college, college_page):
