@@ -1,5 +1,6 @@
 """How the forecasts have fared: those published in advance, the backtest, and imported ones."""
 
+from operator import itemgetter
 from typing import NamedTuple
 
 import polars as pl
@@ -9,6 +10,7 @@ from courtrank.transforms.models.evaluation import BASELINE, calibration, evalua
 
 SEASONS_SCORED = 3
 _Z_95 = 1.959964
+_RANKED_BY = ("log_loss", "margin_rmse", "total_rmse")
 
 
 class Scored(NamedTuple):
@@ -42,7 +44,9 @@ def _record(played: pl.DataFrame, forecaster: str, imported: list[str]) -> Row |
         if len(shared := pair.filter(pl.len().over("game_id") == 2)):
             table = _table(shared)
             rows = [row for row in table["scores"] if row["model"] != BASELINE]
-            rivals[name] = table | {"scores": rows}
+            # The better goes first, by the first score that both have.
+            common = [score for score in _RANKED_BY if all(r[score] is not None for r in rows)]
+            rivals[name] = table | {"scores": sorted(rows, key=itemgetter(*common, "model"))}
     return _table(own) | {"rivals": rivals, "bands": _with_intervals(calibration(own)).to_dicts()}
 
 
@@ -57,7 +61,7 @@ def _table(played: pl.DataFrame) -> Row:
     return {
         "games": played["game_id"].n_unique(),
         "since": played["game_date"].min(),
-        "scores": scores.sort("log_loss", "margin_rmse", "model", nulls_last=True).to_dicts(),
+        "scores": scores.sort(*_RANKED_BY, "model", nulls_last=True).to_dicts(),
     }
 
 

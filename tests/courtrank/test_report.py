@@ -104,6 +104,9 @@ def test_the_track_record_keeps_the_ledger_the_backtest_and_imports_apart(courtr
         assert page.texts(f"{part} .second td")[0] == f"{row['log_loss']:.4f}"
     assert page.texts("#backtest h4") == ["Beside the imported book , on 1 game"]
     assert "book 3.00" in page.texts("#backtest tr")
+    book, ours = page.texts("#backtest tbody tr")[-2:]
+    assert book == "book 3.00"
+    assert float(ours.removeprefix("dynamic ")) > 3
 
 
 def test_the_odds_and_next_games_are_the_stored_ones(live, live_page):
