@@ -14,6 +14,7 @@ def gather(league_day: LeagueDay) -> Row:
     key, replay, scored = league_day.key, Replay(league_day), scored_forecasts(league_day)
     chances, table = odds.playoff_odds(league_day), replay.table(replay.model)
     ranks = {row["team"]: row["rank"] for row in table}
+    champion = next(iter(league_day.rows("champion", **key)), None)
     sections: Row = {
         "league_day": league_day,
         "forecaster": league_day.snapshot.model,
@@ -23,11 +24,11 @@ def gather(league_day: LeagueDay) -> Row:
         "results": games.results(league_day, scored),
         "coming": games.coming(league_day, chances),
         "next_games": games.next_games(league_day, ranks),
-        "players": teams.players(league_day),
+        "players": teams.players(league_day, is_over=bool(champion)),
         "odds": chances,
         "why_no_odds": None if chances else odds.why_none(league_day),
         "series": [] if chances else league_day.rows("series", **key),
-        "champion": next(iter(league_day.rows("champion", **key)), None),
+        "champion": champion,
         "best_record": league_day.rows("best_record", **key),
         "conferences": conferences(league_day, table, chances),
         "resumes": league_day.lookup.rows("resumes", **key).dicts()

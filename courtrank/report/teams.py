@@ -14,20 +14,21 @@ from courtrank.transforms.games.names import find_conference, loosened
 REGULAR_MINUTES, LIKELY = 20, 0.5
 
 
-def players(league_day: LeagueDay) -> dict[str, list[Row]]:
-    """By team, with the most minutes first."""
+def players(league_day: LeagueDay, *, is_over: bool) -> dict[str, list[Row]]:
+    """By team, with the most minutes first. A season that is over has no game to miss."""
     if ROLES.players not in league_day.today:
         return {}
     snapshot_id = league_day.today[ROLES.players]["snapshot_id"]
     by_team = defaultdict(list)
     for row in league_day.rows("players", snapshot_id=snapshot_id, **league_day.key):
+        is_regular = row["usual_minutes"] >= REGULAR_MINUTES
         by_team[row["team"]].append(
             {
                 "name": row["name"],
                 "value": signed(row["value"]),
                 "minutes": f"{row['usual_minutes']:.0f}",
                 "plays": str(Chance(row["p_plays"])),
-                "missing": row["usual_minutes"] >= REGULAR_MINUTES and row["p_plays"] < LIKELY,
+                "missing": is_regular and row["p_plays"] < LIKELY and not is_over,
             }
         )
     return dict(by_team)

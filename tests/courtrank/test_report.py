@@ -8,12 +8,16 @@ from pathlib import Path
 import polars as pl
 import pytest
 
+from courtrank.config.league_files import load_league
+from courtrank.demo.box_scores import box_score_file
+from courtrank.demo.league import make_seasons
 from courtrank.report import charts, replay
 from courtrank.report.figures import Chance, signed
 from courtrank.report.labels import LONGEST, short_labels
 from courtrank.report.page import file_stem
 from courtrank.report.postseason import in_rounds, trees
 from testbed.command import Command
+from testbed.games import results_frame
 from testbed.shared import shared_csv
 from tests.support.report import HEADER, ODD_NAMES, PLAYOFFS, RULES, TEAMS, Page, load, round_robin
 
@@ -107,6 +111,23 @@ def test_the_track_record_keeps_the_ledger_the_backtest_and_imports_apart(courtr
     book, ours = page.texts("#backtest tbody tr")[-2:]
     assert book == "book 3.00"
     assert float(ours.removeprefix("dynamic ")) > 3
+
+
+@pytest.mark.slow
+def test_an_absent_player_is_named_until_the_season_is_over(courtrank):
+    season = make_seasons(load_league("demo"), [2024])[2024]
+    star, flags = season.rosters.star("ALD").name, ("--league", "demo", "--no-odds")
+    (lines,) = box_score_file(season).values()
+    (box := courtrank.home.with_name("box.parquet")).write_bytes(lines)
+    courtrank("import", courtrank.file("games.csv", results_frame([season]).write_csv()), *flags)
+    courtrank("import", "--box-scores", box, *flags)
+    out = f"player,from,until\n{star},2024-01-10,2024-07-01\n"
+    courtrank("import", "--absences", courtrank.file("out.csv", out), *flags)
+    for words, is_named in ((["--date", "2024-01-12"], True), ([], False)):
+        page = Page(courtrank, "--league", "demo", *words)
+        players = page.data["teams"][page.codes.index("ALD")]["players"]
+        assert [player["missing"] for player in players if player["name"] == star] == [is_named]
+        assert bool(page.soup.select("#missing")) == is_named
 
 
 def test_the_odds_and_next_games_are_the_stored_ones(live, live_page):
