@@ -19,6 +19,7 @@ def playoff_odds(league_day: LeagueDay) -> Row | None:
         "tables": _by_group(league_day, teams),
         "round_names": _headings(rows[0]["round_names"]),
         "has_play_in": any(row["p_play_in"] or not row["is_play_in_settled"] for row in rows),
+        "play_in_name": next((r["round_name"] for r in series if not r["round"]), "Play-in"),
         "has_open_seeds": not all(seed.is_settled for team in teams for seed in team["seeds"]),
         "has_open_wins": any(row["expected_wins"] > row["wins"] for row in rows),
         "play_in": sorted(

@@ -59,6 +59,7 @@ def _for_script(league_day: LeagueDay, sections: Row) -> Row:
         "digits": league_day.digits,
         "postseason_from": league_day.progress.postseason_from,
         "first_round": sections["odds"]["round_names"][0] if sections["odds"] else "Playoffs",
+        "play_in_name": sections["odds"]["play_in_name"] if sections["odds"] else "Play-in",
         "results": [games.packed(league_day, game) for game in sections["results"]],
         "coming": [games.packed(league_day, game) for game in sections["coming"]],
         "most_coming": games.COMING,

@@ -287,6 +287,23 @@ def test_an_imported_bracket_gives_odds_and_a_page_until_it_is_forgotten(courtra
     assert not courtrank.rows("FROM odds") + courtrank.rows("FROM series_odds")
 
 
+@pytest.mark.parametrize("league", ["ncaaw"])
+def test_a_college_tournament_of_any_size_has_the_rounds_that_people_name(courtrank, league):
+    teams, flags = [f"College {letter}" for letter in "ABCDEFGHIJKL"], ("--league", league)
+    games = round_robin(teams, first=date(2023, 11, 1))
+    games += f"2024-03-21,playoff,{teams[7]},{teams[8]},70,60\n"
+    courtrank("import", courtrank.file("games.csv", HEADER + games), *flags)
+    seeds = "seed,team\n" + "".join(f"{n},{team}\n" for n, team in enumerate(teams, 1))
+    courtrank("import", "--bracket", courtrank.file("seeds.csv", seeds), *flags)
+    names = ["Sweet 16", "Elite Eight", "Final Four", "Championship"]
+    page = Page(courtrank, *flags)
+    assert page.texts(".stage h4") == names
+    assert page.texts(".rounds th.round") == ["Playoffs", *names[1:], "Title"]
+    stored = courtrank.json("odds", "--by", "round", "--team", teams[0], *flags)
+    assert [row["round_name"] for row in stored] == [*names, "Champion"]
+    assert courtrank.rows("SELECT round_name FROM series") == [("Sweet 16",)]
+
+
 def test_with_no_game_and_no_earlier_season_there_is_no_news(courtrank):
     listed = "teams = [" + ", ".join(f'{{ code = "{t}", name = "{t}" }}' for t in TEAMS) + "]\n"
     page = Page(load(courtrank, round_robin(played_through=date.min), rules=listed + RULES))

@@ -1,5 +1,5 @@
 // The chosen team's panel: its figures, results, coming games and players.
-const STAGES = { play_in: "Play-in", playoff: "Playoffs", cup_final: "Cup final" };
+const STAGES = { play_in: data.play_in_name, playoff: "Playoffs", cup_final: "Cup final" };
 const resultsOf = data.teams.map(() => []);
 for (const game of data.results) for (const team of game.teams) resultsOf[team].push(game);
 
