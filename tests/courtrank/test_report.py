@@ -121,9 +121,12 @@ def test_an_absent_player_is_named_until_the_season_is_over(courtrank):
     (box := courtrank.home.with_name("box.parquet")).write_bytes(lines)
     courtrank("import", courtrank.file("games.csv", results_frame([season]).write_csv()), *flags)
     courtrank("import", "--box-scores", box, *flags)
-    out = f"player,from,until\n{star},2024-01-10,2024-07-01\n"
+    # A game that the player is in would end the absence.
+    idle = "SELECT game_date FROM games GROUP BY ALL HAVING NOT bool_or('ALD' IN (home, away))"
+    days = sorted(day for (day,) in courtrank.rows(idle))
+    out = f"player,from,until\n{star},{days[20]},2024-12-01\n{star},{days[-1]},2024-12-01\n"
     courtrank("import", "--absences", courtrank.file("out.csv", out), *flags)
-    for words, is_named in ((["--date", "2024-01-12"], True), ([], False)):
+    for words, is_named in ((["--date", days[20]], True), ([], False)):
         page = Page(courtrank, "--league", "demo", *words)
         players = page.data["teams"][page.codes.index("ALD")]["players"]
         assert [player["missing"] for player in players if player["name"] == star] == [is_named]
@@ -196,7 +199,11 @@ def test_a_season_without_odds_says_so_and_lists_its_series(live):
     [
         ("", 20, "the schedule is incomplete: it lists only 6 of 20 games for Dogs"),
         ("", 5, "the schedule lists 6 games for Ants, in a season of 5"),
-        ("2024-02-01,playoff,Ants,Bees,90,70\n", 6, "the season does not fit its playoff rules"),
+        (
+            PLAYOFFS.replace("Dogs,Ants", "Cats,Ants"),
+            6,
+            "the season does not fit its playoff rules",
+        ),
     ],
 )
 def test_a_reader_is_told_why_there_are_no_odds(courtrank, games, length, cause):
