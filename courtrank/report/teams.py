@@ -61,7 +61,8 @@ def _conference_names(league_day: LeagueDay) -> dict[str, list[str]]:
     league = league_day.league
     found: dict[str, list[str]] = {t.conference: [] for t in league_day.teams if t.conference}
     names = {*found, *(name for group in league.conference_spellings for name in group)}
-    for name in sorted(names | {name.rsplit(" ", 1)[0] for name in names}):
+    names |= {form for name in names for form in (name.rsplit(" ", 1)[0], f"{name} Conference")}
+    for name in sorted(names):
         with suppress(InputError):
             found[find_conference(league, found, name)].append(name)
     return found

@@ -433,7 +433,7 @@ def test_a_long_day_s_games_are_searched(browser, college_page):
     assert fits_the_width(tab)
 
 
-@pytest.mark.parametrize("typed", ["b3c", "Trio", "Big 3", "Big 3 Conference"])
+@pytest.mark.parametrize("typed", ["b3c", "Trio", "Big 3", "B3C Conference"])
 def test_both_searches_take_a_conference_as_the_commands_do(browser, college, college_page, typed):
     tab = browser.visit(college_page)
     games = college.json("predict")
