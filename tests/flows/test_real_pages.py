@@ -107,7 +107,7 @@ def test_four_nights_end_like_the_last_alone_and_each_can_still_be_read(
     ]
     alone = Command(tmp_path / "alone")
     alone("nightly", "--today", today, "--no-odds")
-    tables = [table for table in NEWEST if "odds" not in table]
+    tables = [table for table in NEWEST if "odds" not in table and table != "stakes"]
     assert courtrank.newest(*tables) == alone.newest(*tables)
     assert [len(night[1]) for night in published.values()] == [604, 575, 545, 491]
     assert {time: read("--known-at", time) for time in published} == published

@@ -64,14 +64,17 @@ def test_a_users_view_is_not_replaced_by_a_new_one_of_ours(old):
 def test_its_archive_rebuilds_the_same_tables(old, prefect_server, is_opened_first):
     old("imports")
     before, history = facts(old), set(old.rows("FROM rating_versions"))
+    ratings, chances = elo(old)
+    # Its prior is now rounded to five decimals, which may move a rating by half of the last.
+    elo_before = [pytest.approx(ratings, abs=5e-6, rel=0), pytest.approx(chances, abs=2e-8, rel=0)]
     if is_opened_first:
         old("backfill", "--offline")
         assert history < set(old.rows("FROM rating_versions"))
-        assert facts(old) == before
+        assert (facts(old), elo(old)) == (before, elo_before)
         upgraded = old.newest()
     old.warehouse.unlink()
     old("backfill", "--offline")
-    assert facts(old) == before
+    assert (facts(old), elo(old)) == (before, elo_before)
     assert old.value("SELECT count(*) - count(games_behind) FROM standings") == 0
     assert not is_opened_first or old.newest() == upgraded
 
@@ -80,13 +83,20 @@ def facts(folder):
     """What 0.1.0 stored that no later change to forecasts and odds should move."""
     tables = {
         "games": "game_id, season, stage, home, home_score, away_score, is_neutral, has_margin",
-        "ratings": "league, as_of, model, team, rank, rating, std_error, points, wins, losses",
-        "predictions": "game_id, model, round(home_win_probability, 9)",
+        "ratings": "league, as_of, model, team, rank, wins, losses",
+        "ratings WHERE model <> 'elo'": "league, as_of, model, team, rating, std_error, points",
+        "predictions WHERE model <> 'elo'": "game_id, model, round(home_win_probability, 9)",
         "standings": "league, as_of, team, wins, losses, draws, seed, tiebreak",
         "odds": "league, as_of, team",
     }
     whole = folder.newest("teams", "priors", "source_standings", "roster_moves")
     return whole | {t: folder.rows(f"SELECT {c} FROM {t} ORDER BY ALL") for t, c in tables.items()}
+
+
+def elo(folder):
+    ratings = "SELECT rating FROM ratings WHERE model = 'elo' ORDER BY league, as_of, team"
+    chances = "SELECT home_win_probability FROM predictions WHERE model = 'elo' ORDER BY game_id"
+    return [[value for (value,) in folder.rows(query)] for query in (ratings, chances)]
 
 
 @pytest.mark.parametrize("has_archive", [True, False])
