@@ -118,6 +118,7 @@ class League(Struct, frozen=True, forbid_unknown_fields=True):
     formats: tuple[Format, ...] = ()
     brackets: tuple[BracketEntry, ...] = ()  # from `import --bracket`, or from a source's games
     semifinals: tuple[tuple[Text, Text], ...] = ()  # the regions that meet, by words in their names
+    play_in_names: dict[int, Text] = {}  # of a bracket's play-in, by its number of games
     bracket_weekday: Annotated[int, Meta(ge=1, le=7)] | None = None  # announced then; 7 is Sunday
     models: dict[str, dict[str, Any]] = {}
 

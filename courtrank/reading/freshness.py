@@ -111,7 +111,8 @@ def _unfinished_part(reader: Reader, league: League, latest: LatestSeason) -> st
             is_short = median_high(lacks or [0]) > 0
         if is_short:
             return "with regular-season games to play"
-    if graph := league.postseason(latest.season):
+    # A bracket's games may have no stage, and then none of them shows a champion here.
+    if (rules.games or latest.has_postseason) and (graph := league.postseason(latest.season)):
         rounds, needed = graph.fewest_series[graph.final.winner], graph.final.wins_needed
         paths = reader.rows("health.playoff_paths", **key).rows
         if not any(series >= rounds and wins >= needed for series, wins in paths):

@@ -228,6 +228,11 @@ def test_a_past_date_shows_nothing_learned_since(town, courtrank, day):
     # The ledger of a live league has more than each team's next game.
     assert all(game in then.data["coming"] for game in now.data["coming"])
     assert then.data | {"coming": None} == now.data | {"coming": None}
+    # A backfill stores the stakes of postseason games alone.
+    stakes = then.soup.select(".stake, #stakes-key")
+    assert stakes and bool(now.soup.select(".stake")) == bool(known)
+    for each in [] if known else stakes:
+        each.extract()
     for part in (
         ".dateline",
         ".headlines",
@@ -294,7 +299,7 @@ def test_an_imported_bracket_gives_odds_and_a_page_until_it_is_forgotten(courtra
     assert not courtrank.rows("FROM odds") + courtrank.rows("FROM series_odds")
 
 
-@pytest.mark.parametrize("league", ["ncaaw"])
+@pytest.mark.parametrize("league", ["ncaam", "ncaaw"])
 def test_a_college_tournament_of_any_size_has_the_rounds_that_people_name(courtrank, league):
     teams, flags = [f"College {letter}" for letter in "ABCDEFGHIJKL"], ("--league", league)
     games = round_robin(teams, first=date(2023, 11, 1))
@@ -366,6 +371,8 @@ def test_a_college_page_lists_division_one_and_its_bracket_and_is_under_5_mb(cou
     page = Page(courtrank, "--league", "ncaam")
     assert page.texts(".play-in .group") == ["Midwest", "Midwest", "South", "West"]
     assert len(page.texts(".bracket .match")) == 63
+    assert page.texts(".rounds th.round")[:2] == ["First Four", "Round of 64"]
+    assert "stale" not in courtrank.attempt("status").out
     assert "Connecticut" in page.data["teams"][page.codes.index("UConn")]["aliases"]
     assert "Champion UConn" in page.text(".headlines")
     assert page.path.stat().st_size < 5_000_000

@@ -120,6 +120,7 @@ class Rules(Struct, frozen=True):
     settled_ties: tuple[Tie, ...] = ()  # those whose date has come
     qualifiers: int = 0  # of each group; 0 for as many as the rounds hold
     play_in: tuple[PlayIn, ...] = ()
+    play_in_name: str = "Play-in"
     rounds: tuple[Round, ...] = ()
     home_court: Ranking = "seed"  # within a group; between two it goes by record
     neutral_floor: bool = False
@@ -129,7 +130,7 @@ class Rules(Struct, frozen=True):
         return self.seed_by == "division" or self.protected_seeds > 0
 
     def round_name(self, number: int) -> str:
-        return self.rounds[number - 1].name if number else "Play-in"
+        return self.rounds[number - 1].name if number else self.play_in_name
 
 
 class Format(Struct, frozen=True, forbid_unknown_fields=True):

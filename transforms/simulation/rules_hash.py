@@ -31,6 +31,7 @@ def rules_hash(
         firsts = {entry.semifinal: entry.region for entry in reversed(in_order)}
         entries = [(e.team, e.region, e.seed, firsts[e.semifinal]) for e in in_order]
         facts: list[object] = [rules_on(league.formats, year, league.last_day(year)), entries]
+        facts += league.play_in_names.items()
     else:
         own = [(code, t.conference, t.division) for code, t in league.teams_in(year).items()]
         placed = {code: names for code, *names in (*alignments, *own) if any(names)}

@@ -164,7 +164,9 @@ def _rules(season: Season, league: League, entries: list[BracketEntry]) -> Rules
                 own.name, pattern, reseed=own.reseed, home_court="seed", host_seeds=own.host_seeds
             )
         )
+    play_ins = len(entries) - len({(entry.region, entry.seed) for entry in entries})
     return Rules(
+        play_in_name=league.play_in_names.get(play_ins, config.play_in_name),
         seed_by="conference",
         qualifiers=seeds,
         rounds=tuple(reversed(rounds)),

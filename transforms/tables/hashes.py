@@ -37,6 +37,7 @@ def fingerprint(inputs: Inputs, league: League, games_hash: int) -> str:
         if m.applies(inputs)
     }
     rules: list[object] = [league.formats, league.resumes, league.calendar(inputs.season.year)]
+    rules += league.play_in_names.items()
     rules += [entry for entry in league.brackets if entry.season == inputs.season.year]
     facts = [
         REVISION,
