@@ -11,6 +11,7 @@ from courtrank.cli import options
 from courtrank.cli.output import Layout, Row, say, show
 from courtrank.cli.watching import watching
 from courtrank.config.settings import Settings, today_in
+from courtrank.flows.orchestration.stopping import stoppable
 from courtrank.reading.lookup import looking_up, open_reader
 from courtrank.transforms.errors import InputError, bulleted
 from courtrank.transforms.wording import counted, season_ranges
@@ -93,7 +94,7 @@ def import_(
     }
     how = msgspec.convert(choices | reading, ReadOptions)
     files = [read_file(path, kind, how) for path in paths]
-    with watching():
+    with stoppable(say), watching():
         report = import_files(
             settings, config, files, ImportOptions(replace, add, force, dry_run, not no_odds)
         )
@@ -184,7 +185,7 @@ def _forget_seasons(settings: Settings, key: str, season: int | None, yes: bool)
     what = f"{key} {season_ranges(year for year, _ in found)}"
     games = counted(sum(count for _, count in found), "game")
     _confirm(f"This removes {what}: {games}, and every version of their ratings and odds.", yes)
-    with watching(), recorded_run(settings, "forget", what) as log:
+    with stoppable(say), watching(), recorded_run(settings, "forget", what) as log:
         forget_seasons(settings, log, load_league(key, settings.home), season)
     say(f"Removed {what} ({games}).")
 
@@ -198,7 +199,7 @@ def _forget_import(settings: Settings, entry: Row, yes: bool) -> None:
     what = f"the import of {entry['file_name']} into {entry['league']} on {when}"
     _confirm(f"This undoes {what}. The file's other editions stay.", yes)
     league = load_league(entry["league"], settings.home)
-    with watching(), recorded_run(settings, "forget", entry["file_name"]) as log:
+    with stoppable(say), watching(), recorded_run(settings, "forget", entry["file_name"]) as log:
         forget_import(settings, log, league, entry["import_id"])
     say(f"Undid {what}.")
 

@@ -6,9 +6,10 @@ import subprocess
 import pytest
 
 from testbed.command import Command
+from testbed.games import results_frame
 from testbed.kills import WORDS, Moment, Trial, seeded_moments
 from testbed.processes import Gate, short_season
-from testbed.site import running_site
+from testbed.site import made_up, running_site
 
 pytestmark = pytest.mark.slow
 # Moves the folder $1 onto a disk with $2 KB to spare, runs the rest, and moves it back.
@@ -127,3 +128,12 @@ def test_a_signal_does_not_wait_for_a_download_or_a_simulation(site, start, tmp_
     run.press_ctrl_c()
     assert "Interrupted" in run.ends(130)
     assert "last backfill was interrupted" in courtrank.fails("status")
+
+
+def test_a_signal_ends_a_machines_first_import_and_its_second_compiler(start, tmp_path):
+    results_frame([made_up(2023)]).write_csv(games := tmp_path / "games.csv")
+    new_machine = {"NUMBA_CACHE_DIR": tmp_path / "compiled", "COURTRANK_WORKERS": 2}
+    run = start(tmp_path / "home", "import", games, "--league", "demo", **new_machine)
+    run.until(lambda: len(run.tree()) > 1)
+    os.kill(run.pid, signal.SIGTERM)
+    assert "Interrupted" in run.ends(143)
