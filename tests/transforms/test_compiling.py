@@ -10,18 +10,22 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 
+import numpy as np
 import polars as pl
 import pytest
 from polars.testing import assert_frame_equal
 
 from courtrank.transforms import compiling
 from courtrank.transforms.models import newton, registry
+from courtrank.transforms.models.interface import Inputs
 from courtrank.transforms.players.schemas import BOX_SCORES, COUNTS
 from courtrank.transforms.schemas import conform
+from courtrank.transforms.season import build_seasons
 from courtrank.transforms.tables import season_frames
 from testbed.games import as_games, results_frame
 from testbed.players import history_of
 from testbed.site import made_up
+from tests.transforms.models.leagues import LEAGUE, played
 
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="uses POSIX owners and modes")
 
@@ -167,6 +171,14 @@ def small_jobs():
     )
     history = history_of(games, conform(lines, BOX_SCORES), league="demo")
     return [season_frames.FitJob.of(history.inputs(y), history.league) for y in history.seasons]
+
+
+def test_many_teams_on_many_dates_are_worth_compiling():
+    def is_small(days):
+        games = played(np.random.default_rng(0), np.zeros(40), 190, days)
+        return season_frames.is_small(Inputs(*build_seasons(games, LEAGUE).values()))
+
+    assert is_small(days=10) and not is_small(days=190)
 
 
 def test_a_new_machine_fits_small_seasons_uncompiled_and_stores_the_same(tmp_path, monkeypatch):

@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from itertools import accumulate, chain
+from math import comb
 from typing import Any, NamedTuple
 
 import msgspec
@@ -37,8 +38,9 @@ from courtrank.transforms.tables.ratings import (
 from courtrank.transforms.tables.resumes import resumes
 from courtrank.transforms.tables.series import series_rows
 
-# Python fits so little in a second or two, and compiling takes ten or more.
-FEW_RESULTS, FEW_TEAMS = 200, 40
+# Python fits so little in a second or two, and compiling takes ten or more. Each date with a
+# result has work for every pair of teams.
+FEW_RESULTS, FEW_TEAMS, FEW_DATES_BY_PAIRS = 200, 40, 30_000
 # `map`, or that of a pool of threads.
 Map = Callable[[Callable[[Any], Any], Iterable[Any]], Iterator[Any]]
 
@@ -89,7 +91,10 @@ def is_small(inputs: Inputs) -> bool:
     seasons = *inputs.earlier, inputs.season
     results = accumulate(season.is_played.sum() for season in seasons)
     is_short = all(count <= FEW_RESULTS for count in results)
-    return is_short and all(len(season.teams) <= FEW_TEAMS for season in seasons)
+    if not is_short or any(len(season.teams) > FEW_TEAMS for season in seasons):
+        return False
+    played_on = set(inputs.season.day[inputs.season.is_played])
+    return len(played_on) * comb(len(inputs.season.teams), 2) <= FEW_DATES_BY_PAIRS
 
 
 def fit_models(job: FitJob, each: Map = map) -> SeasonFrames:
