@@ -103,6 +103,10 @@ class Writer(Reader):
             written: int = self.run("write.add_odds", league=league)
         return written
 
+    def set_current_rules(self, league: str, rules: pl.DataFrame) -> None:
+        with self._staged(new_rules=rules):
+            self.run("write.current_rules", league=league)
+
     @contextmanager
     def _staged(self, **frames: pl.DataFrame) -> Iterator[None]:
         streams = {name: _Stream(frame) for name, frame in frames.items()}

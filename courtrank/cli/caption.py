@@ -13,7 +13,7 @@ def caption(
     if isinstance(snapshot, Snapshot) and snapshot.is_regularized and snapshot.model in what:
         parts.append("regularized, since the games so far do not determine the ratings")
     if isinstance(snapshot, OddsSnapshot) and snapshot.is_outdated:
-        parts.append("outdated by newer ratings, until a run without --no-odds")
+        parts.append("outdated by newer ratings or rules, until a run without --no-odds")
     if lookup.known_at:
         parts.append(f"as known at {lookup.known_at.isoformat(' ', 'seconds')}")
     elif asked != snapshot.as_of and (staleness := lookup.staleness(snapshot.season)):

@@ -12,6 +12,7 @@ from courtrank.transforms.arrays import day_date
 from courtrank.transforms.errors import InputError
 from courtrank.transforms.models.registry import model_named
 from courtrank.transforms.simulation.eligibility import (
+    follows_bracket,
     odds_days,
     rules_digests,
     unqualified_teams,
@@ -73,11 +74,24 @@ def odds_jobs(
     return jobs
 
 
-def withdraw_odds(writer: Writer, history: History, years: Iterable[int]) -> None:
-    """Of the dates that can no longer have any, as when a season's bracket is undone."""
-    for year in history.seasons.keys() & years:
-        days = list(map(day_date, odds_days(history.seasons[year], history.league).tolist()))
-        writer.run("kinds.withdraw_odds", league=history.league.key, season=year, kept_days=days)
+def review_odds(writer: Writer, history: History, years: Iterable[int]) -> None:
+    """Give these seasons' stored odds the rules that now hold, which may outdate or hide them.
+
+    A fault in the schedule, which may be a source's slip of one night, hides no earlier date's.
+    """
+    league = history.league
+    drawn = writer.frame("state.drawn_odds", league=league.key, seasons=list(years))
+    for (year,), part in drawn.group_by("season"):
+        season, days = history.seasons[year], part["as_of"].to_physical().to_list()
+        with_odds, rules = set(odds_days(season, league)), rules_digests(season, league, days)
+        current = [
+            new
+            if day in with_odds or (new == old and not follows_bracket(season, league, day))
+            else None
+            for day, new, old in zip(days, rules, part["rules_hash"], strict=True)
+        ]
+        part = part.with_columns(rules_hash=pl.Series(current, dtype=pl.String))
+        writer.set_current_rules(league.key, part)
 
 
 def store_odds(settings: Settings, log: RunLog, league: str, drawn: Sequence[OddsFrames]) -> None:

@@ -9,7 +9,7 @@ from courtrank.config.settings import Settings
 from courtrank.flows.runs.access import reading
 from courtrank.flows.runs.log import RunLog
 from courtrank.flows.steps.load import Load
-from courtrank.flows.steps.odds import withdraw_odds
+from courtrank.flows.steps.odds import review_odds
 from courtrank.flows.steps.side_tables import store_table
 from courtrank.transforms.tables.season_frames import SeasonFrames, joined_up_to
 from courtrank.transforms.wording import season_ranges
@@ -35,8 +35,7 @@ def store(
     _store_scrapes(writer, key, load)
     for side_table in load.side_tables:
         store_table(writer, key, side_table)
-        if side_table.name == "brackets":
-            withdraw_odds(writer, load.history, side_table.stale)
+    review_odds(writer, load.history, load.changed)
     if years:
         for table in SEASON_TABLES:
             writer.delete(table, key, years)

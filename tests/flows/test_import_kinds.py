@@ -69,7 +69,7 @@ def test_a_bracket_gives_odds_that_go_when_it_is_undone(courtrank, monkeypatch):
     courtrank("forget", "--file", "cup.csv", "--yes")
     assert courtrank.rows("FROM odds") == []
     courtrank("import", "--bracket", bracket)
-    assert courtrank.rows(title) == [(pytest.approx(1), 2)]
+    assert courtrank.rows(title) == [(pytest.approx(1), 1)]  # the same odds stand again
 
 
 def test_forecasts_need_a_name_of_their_own(courtrank):

@@ -52,8 +52,14 @@ def field_on(season: Season, league: League, day: int) -> Field | None:
 def why_no_odds(season: Season, league: League, day: int) -> str | None:
     """A reason to show the user, or None if that day can be simulated."""
     # A given bracket that later results contradict was wrong from its first day.
-    is_given = bracket_of(season, league) and isinstance(field_on(season, league, day), Tournament)
-    return _why_unfit(season, league, int(season.days[-1]) if is_given else day)
+    known_through = int(season.days[-1]) if follows_bracket(season, league, day) else day
+    return _why_unfit(season, league, known_through)
+
+
+def follows_bracket(season: Season, league: League, day: int) -> bool:
+    """Whether the day's odds would be those of a given bracket."""
+    has_one = bool(bracket_of(season, league))
+    return has_one and isinstance(field_on(season, league, day), Tournament)
 
 
 def _why_unfit(season: Season, league: League, day: int) -> str | None:

@@ -28,3 +28,5 @@ WHERE o.odds_id = r.odds_id AND o.team = r.team;
 
 -- Odds go with the rules or the bracket that they came from.
 ALTER TABLE store.season_states ADD rules_from DATE;
+ALTER TABLE store.odds_snapshots ADD current_rules_hash TEXT;
+UPDATE store.odds_snapshots SET current_rules_hash = rules_hash;

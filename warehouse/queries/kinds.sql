@@ -14,8 +14,3 @@ SELECT DISTINCT season FROM store.current_odds WHERE league = $league;
 
 -- name: box_score_hashes
 SELECT DISTINCT season, pages_hash FROM store.scraped_box_scores WHERE league = $league;
-
--- name: withdraw_odds
-UPDATE store.odds_snapshots SET replaced_at = $now
-WHERE league = $league AND season = $season AND replaced_at IS NULL
-    AND NOT list_contains($kept_days::DATE[], as_of);

@@ -62,6 +62,10 @@ SELECT season, model, as_of, rules_hash FROM store.current_odds
 WHERE league = $league AND runs = $runs AND list_contains($seasons, season)
     AND NOT is_outdated;
 
+-- name: drawn_odds
+SELECT season, as_of, rules_hash FROM store.odds_snapshots
+WHERE league = $league AND list_contains($seasons, season) AND replaced_at IS NULL;
+
 -- name: rated_seasons
 SELECT DISTINCT season, model FROM store.snapshots
 WHERE league = $league AND replaced_at IS NULL AND NOT is_retracted;

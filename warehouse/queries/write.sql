@@ -95,8 +95,7 @@ SELECT
         SELECT coalesce(max(version), 0) + 1 FROM store.odds_snapshots p
         WHERE p.league = $league AND p.season = n.season AND p.as_of = n.as_of
     ) AS version,
-    n.rules_hash, n.fixtures_hash, n.runs,
-    n.has_earlier_season
+    n.rules_hash, n.rules_hash AS current_rules_hash, n.fixtures_hash, n.runs, n.has_earlier_season
 FROM new_dates n
 JOIN (FROM store.snapshots WHERE league = $league AND replaced_at IS NULL) s
     USING (season, as_of, model, results_hash, players_hash, prior_hash, parameters_hash)
@@ -133,6 +132,12 @@ SELECT odds_id, n.* EXCLUDE (season, as_of)
 FROM new_stakes n JOIN changed USING (season, as_of)
 ORDER BY odds_id, game_id;
 SELECT count(*) FROM changed;
+
+-- name: current_rules
+UPDATE store.odds_snapshots o SET current_rules_hash = n.rules_hash
+FROM new_rules n
+WHERE o.league = $league AND o.season = n.season AND o.as_of = n.as_of AND o.replaced_at IS NULL
+    AND o.current_rules_hash IS DISTINCT FROM n.rules_hash;
 
 -- name: retract_seasons
 INSERT INTO store.snapshots BY NAME

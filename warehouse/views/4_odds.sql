@@ -1,15 +1,14 @@
 -- Odds stand until they are drawn again, their date is retracted, or it loses its rules or bracket.
 -- Those of a season's latest date also follow its fixtures, and go if these allow no odds.
 CREATE OR REPLACE VIEW store.current_odds AS
-SELECT o.*, s.snapshot_id <> o.snapshot_id OR coalesce(t.fixtures_hash <> o.fixtures_hash, false) AS is_outdated
+SELECT o.*, s.snapshot_id <> o.snapshot_id OR o.rules_hash <> o.current_rules_hash
+    OR coalesce(t.fixtures_hash <> o.fixtures_hash, false) AS is_outdated
 FROM store.odds_snapshots o
 JOIN store.snapshots s USING (league, season, as_of, model)
 LEFT JOIN store.season_states t
     ON t.league = o.league AND t.season = o.season AND t.latest_date = o.as_of
 WHERE o.replaced_at IS NULL AND s.replaced_at IS NULL AND NOT s.is_retracted
-    AND (t.latest_date IS NULL OR t.fixtures_hash IS NOT NULL)
-    AND NOT EXISTS (FROM store.season_states r
-        WHERE r.league = o.league AND r.season = o.season AND o.as_of < r.rules_from);
+    AND o.current_rules_hash IS NOT NULL AND (t.latest_date IS NULL OR t.fixtures_hash IS NOT NULL);
 
 -- Released columns stay first, and in their order.
 CREATE OR REPLACE VIEW odds_versions AS
