@@ -7,6 +7,7 @@ from functools import partial
 
 import numpy as np
 import polars as pl
+from threadpoolctl import threadpool_limits
 
 from benchmarks.harness import Row, race
 from courtrank.config.league_files import load_league
@@ -52,10 +53,11 @@ def _every_date(seasons: dict[int, Season], quick: bool) -> Row:
 
 def stored_odds(seasons: dict[int, Season], years: Iterable[int], step: int = 1) -> None:
     """As an import does, from the fits to the frames that it writes."""
-    for year in years:
-        days = odds_days(seasons[year], NBA)[::step].tolist()
-        for job in in_jobs(OddsJob(Inputs.of(seasons, year), NBA, "dynamic", days, DAILY_RUNS)):
-            odds_snapshots(job)
+    with threadpool_limits(1):
+        for year in years:
+            days = odds_days(seasons[year], NBA)[::step].tolist()
+            for job in in_jobs(OddsJob(Inputs.of(seasons, year), NBA, "dynamic", days, DAILY_RUNS)):
+                odds_snapshots(job)
 
 
 def _draw(numbers: int) -> None:

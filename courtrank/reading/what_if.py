@@ -4,6 +4,7 @@ from typing import Any, get_args
 
 import numpy as np
 import polars as pl
+from threadpoolctl import threadpool_limits
 
 from courtrank.reading.lookup import By
 from courtrank.reading.scenario import Scenario
@@ -34,14 +35,15 @@ def odds(scenario: Scenario, runs: int | None, seed: int | None, by: By = "team"
     if not 1 <= runs <= MOST_RUNS:
         raise InputError(f"The number of runs must be from 1 to {MOST_RUNS:,}.")
     assume, unlisted = scenario.assumed
-    odds = simulation.simulate(
-        *scenario.state,
-        runs=runs,
-        seed=scenario.seed(seed),
-        assume=assume,
-        unlisted=unlisted,
-        threads=settings.cores,
-    )
+    with threadpool_limits(1):  # the batches fill the cores, and idle BLAS threads would spin
+        odds = simulation.simulate(
+            *scenario.state,
+            runs=runs,
+            seed=scenario.seed(seed),
+            assume=assume,
+            unlisted=unlisted,
+            threads=settings.cores,
+        )
     teams = {team.code: team for team in scenario.season.teams}
     rows = simulation.odds_frames(scenario.season, odds)[get_args(By).index(by)]
     rows = rows.select(
