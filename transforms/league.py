@@ -117,6 +117,7 @@ class League(Struct, frozen=True, forbid_unknown_fields=True):
     corrections: tuple[Correction, ...] = ()
     formats: tuple[Format, ...] = ()
     brackets: tuple[BracketEntry, ...] = ()  # from `import --bracket`, or from a source's games
+    bracket_regions: int = 0  # a bracket that names fewer, but not none, is incomplete
     semifinals: tuple[tuple[Text, Text], ...] = ()  # the regions that meet, by words in their names
     play_in_names: dict[int, Text] = {}  # of a bracket's play-in, by its number of games
     bracket_weekday: Annotated[int, Meta(ge=1, le=7)] | None = None  # announced then; 7 is Sunday

@@ -22,7 +22,10 @@ def only_teams(lookup: Lookup, season: int, result: Rows, typed: Sequence[str]) 
     if not typed:
         return result
     codes, column = {lookup.team(name, season) for name in typed}, result.columns.index("team")
-    return Rows(result.columns, [row for row in result.rows if row[column] in codes])
+    rows = [row for row in result.rows if row[column] in codes]
+    if absent := sorted(codes - {row[column] for row in rows}):
+        say(f"This table has no row for {', '.join(absent)}.")
+    return Rows(result.columns, rows)
 
 
 def first_rows(result: Rows, count: int | None) -> Rows:

@@ -203,16 +203,18 @@ class Lookup:
         names = dict(self.rows("teams", season=season, known_at=self.known_at).rows)
         if typed in names:
             return typed
+        former = self._former_codes(season)
         if (league := self.config).lists_all_teams:
             others = (Team(code, name) for code, name in names.items())
             index = team_index(league, season, others=others)
         else:
-            aliases = (pair for pair in self.rows("aliases").rows if pair[1] in names)
+            aliases = (pair for pair in self.rows("aliases").rows if pair[1] in names | former)
             index = playing_index(league, names, aliases)
-        if (code := index.find(typed)) not in names:
+        code = index.find(typed) or ""
+        if (code := former.get(code, code)) not in names:
             hint = "" if code else index.hint(typed)
             raise InputError(f"No {self.league} team is called {typed!r} in {season}.{hint}")
-        return str(code)
+        return code
 
     def in_conference(
         self, result: Rows, season: int, typed: str | None, columns: Sequence[str] = ("team",)
@@ -227,7 +229,8 @@ class Lookup:
                 f"No conferences are known for {self.league} {season}. Load them with "
                 "`courtrank import --teams FILE`."
             )
-        teams = {*conferences[find_conference(self.config, conferences, typed)]}
+        former, found = self._former_codes(season), find_conference(self.config, conferences, typed)
+        teams = {former.get(code, code) for code in conferences[found]}
         places = list(map(result.columns.index, columns))
         return Rows(result.columns, [r for r in result.rows if teams >= {r[n] for n in places}])
 
@@ -240,6 +243,11 @@ class Lookup:
             seasons.setdefault(league, []).append(season)
         loaded = "; ".join(f"{league} {season_ranges(years)}" for league, years in seasons.items())
         return f"Loaded: {loaded or 'nothing'}."
+
+    def _former_codes(self, season: int) -> dict[str, str]:
+        if not self.known_at:
+            return {}
+        return dict(self.rows("former_codes", season=season, known_at=self.known_at).rows)
 
     def _forecast_models(self) -> list[str]:
         if not self.known_at:

@@ -17,9 +17,9 @@ MOST_RUNS = 100_000_000
 MOST_SAMPLED_VALUES = 10_000_000
 # As the stored odds are listed.
 _ORDERS = {
-    "team": [-pl.col("p_title"), -pl.col("p_playoffs"), -pl.col("expected_wins"), pl.col("team")],
+    "team": [-pl.col("p_title", "p_finals", "p_playoffs", "expected_wins"), pl.col("team")],
     "seed": [
-        pl.col("conference"),
+        pl.col("group"),
         (pl.col("seed") * pl.col("probability")).sum().over("team"),
         pl.col("team"),
     ],
@@ -60,9 +60,9 @@ def odds(scenario: Scenario, runs: int | None, seed: int | None, by: By = "team"
         is_outdated=False,
         has_earlier_season=scenario.has_earlier_season,
     )
-    return _with_changes(rows, _baseline(scenario, runs, seed, by), by).sort(
-        _ORDERS[by], maintain_order=True
-    )
+    group = pl.col("team").replace_strict(scenario.season.codes, odds.group)
+    rows = _with_changes(rows, _baseline(scenario, runs, seed, by), by)
+    return rows.with_columns(group=group).sort(_ORDERS[by], maintain_order=True).drop("group")
 
 
 def bracket(scenario: Scenario, seed: int | None) -> pl.DataFrame:

@@ -3,12 +3,13 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import chain
 
 from courtrank.report.figures import Chance, signed
 from courtrank.report.league_day import LeagueDay, Row
 from courtrank.roles import ROLES
 from courtrank.transforms.errors import InputError
-from courtrank.transforms.games.names import find_conference, loosened
+from courtrank.transforms.games.names import find_conference, playing_index
 
 # A player is called missing who usually gets this many minutes, and is unlikely to play.
 REGULAR_MINUTES, LIKELY = 20, 0.5
@@ -38,7 +39,11 @@ def packed(league_day: LeagueDay, sections: Row) -> list[Row]:
     facts = defaultdict(list)
     for team, label, text in _facts(league_day, sections):
         facts[team].append((label, text))
-    groups = {loosened(name): group for group in league_day.league.spellings for name in group}
+    aliases = [(name, team.team) for team in league_day.teams for name in team.aliases]
+    index = playing_index(league_day.league, league_day.names, aliases)
+    spellings = defaultdict(list)
+    for name in chain(*league_day.league.spellings):
+        spellings[index.find(name)].append(name)
     conference_names = _conference_names(league_day)
     return [
         {
@@ -47,8 +52,7 @@ def packed(league_day: LeagueDay, sections: Row) -> list[Row]:
             "label": league_day.labels[team.team],
             "conference": team.conference,
             "conference_names": conference_names.get(team.conference or "", []),
-            "aliases": [name for name in team.aliases if not name.isdigit()]
-            + [*groups.get(loosened(team.name), ())],
+            "aliases": [name for name in team.aliases if not name.isdigit()] + spellings[team.team],
             "facts": facts[team.team],
             "players": sections["players"].get(team.team, []),
         }

@@ -11,7 +11,7 @@ from courtrank.flows.imports.register import Register
 from courtrank.flows.runs.access import league_lock, writing
 from courtrank.flows.runs.log import RunLog
 from courtrank.flows.steps.load import load
-from courtrank.report.page import report_path
+from courtrank.report.page import report_path, write_report
 from courtrank.transforms.games.changes import describe_changes
 from courtrank.transforms.games.editions import GAMES, is_in_edition
 from courtrank.transforms.games.seasons import with_local_dates, with_seasons
@@ -62,8 +62,11 @@ def forget_seasons(settings: Settings, log: RunLog, league: League, season: int 
             writer.run("write.erase_history", league=league.key, seasons=season and [season])
             if not season:
                 shutil.rmtree(register.archive.folder, ignore_errors=True)
-        report_path(settings, league.key).unlink(missing_ok=True)
+        had_report = (report := report_path(settings, league.key)).exists()
+        report.unlink(missing_ok=True)
     simulate_and_store(settings, log, loaded, [])  # later seasons may have lost their prior
+    if had_report and loaded.history.seasons:
+        write_report(settings, league.key)
 
 
 def _without_season(register: Register, known: Known, season: int) -> None:

@@ -93,6 +93,14 @@ def test_a_renamed_school_is_one_team_in_any_order_of_loading(numbers):
     assert teams_of(loaded(named, *map(filed, (old, new), numbers)))[0] == "ELM"
 
 
+@pytest.mark.parametrize("is_imported", [False, True])
+def test_a_later_seasons_letter_case_leaves_a_code_alone(is_imported):
+    old = espn(2026, ((1, "Unt Elm", 7), (2, "Oak", 7)))
+    new = espn(2027, *[((1, "UNT Elm", 7), (2, "Oak", 7))] * 3)
+    first = filed(old) if is_imported else fetched(old, 2026)
+    assert teams_of(loaded(packaged("ncaaw"), first, fetched(new, 2027))) == ["Oak", "Unt Elm"]
+
+
 def test_a_plain_file_and_the_source_spell_one_school_differently():
     plain = f"{HEADER}2026-01-05,UNC,Dixie St.,70,60\n2026-01-06,Saint Francis (PA),UNC,50,60\n"
     later = espn(

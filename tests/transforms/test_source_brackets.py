@@ -108,8 +108,17 @@ def test_named_regions_have_no_odds_until_it_is_known_which_of_them_meet():
     rows = announced().with_columns(_note.str.replace_many(changes))
     reason = state(rows, packaged("ncaam"))[2]
     assert "which of its regions (East, Midwest, South, West) meet" in reason
-    paired = {2025: Calendar(semifinals=(("east", "South"), ("West", "Midwest")))}
-    assert state(rows, replace(packaged("ncaam"), seasons=paired))[2] is None
+
+    def with_pairs(*pairs):
+        return state(rows, replace(packaged("ncaam"), seasons={2025: Calendar(semifinals=pairs)}))[
+            2
+        ]
+
+    assert with_pairs(("east", "South"), ("West", "Midwest")) is None
+    assert with_pairs(("East Region", "South Regional")) is None
+    assert "East and West, East and South, which do not" in with_pairs(
+        ("East", "West"), ("East", "South")
+    )
 
 
 @pytest.mark.parametrize(
@@ -118,6 +127,8 @@ def test_named_regions_have_no_odds_until_it_is_known_which_of_them_meet():
         (_note.str.contains("1 in Spokane - First Four"), "Regional 1 in Spokane has no seed 16"),
         (pl.col("away_current_rank") == 16, "Regional 2 in Birmingham has no seed 1, 16"),
         (_note.str.contains("Regional 4"), "it has 3 regions"),
+        (_note.str.contains("Regional [23]"), "it has only 2 of its 4 regions"),
+        (pl.lit(True), "It comes with the source's games once it is announced"),
     ],
 )
 def test_rows_that_are_missing_are_named(lost, fault):

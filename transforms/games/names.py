@@ -139,16 +139,27 @@ def playing_index(league: League, codes: Iterable[str], aliases: Tier) -> TeamIn
 
 def find_conference(league: League, names: Collection[str], typed: str) -> str:
     """A closing word such as Conference or League may be left out, or added."""
-    groups = [
-        [_without_kind(name) for name in group if not name.isdigit()]
-        for group in league.conference_spellings
-    ]
     tiers = [(name, name) for name in names], [(_without_kind(name), name) for name in names]
-    index = ForgivingIndex(*tiers, groups=groups)
+    index = ForgivingIndex(*tiers, groups=_conference_groups(league))
     if found := index.find(typed) or index.find(_without_kind(typed)):
         return found
     hint = index.hint(_without_kind(typed)) or f" They are {', '.join(sorted(names))}."
     raise InputError(f"No {league.key} conference is called {typed!r}.{hint}")
+
+
+def conference_key(league: League) -> Callable[[str], str]:
+    """Gives a key that is the same for all of one conference's spellings."""
+    if not league.conference_spellings:  # an American League need not be an American Association
+        return fold
+    key = synonyms(_conference_groups(league))
+    return lambda name: key(_without_kind(name))
+
+
+def _conference_groups(league: League) -> list[list[str]]:
+    return [
+        [_without_kind(name) for name in group if not name.isdigit()]
+        for group in league.conference_spellings
+    ]
 
 
 def _without_kind(conference: str) -> str:

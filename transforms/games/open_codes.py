@@ -84,10 +84,18 @@ def _name_key(uses: list[_Use], league: League) -> Callable[[str], str]:
 
 
 def _spellings(uses: list[_Use]) -> dict[str, str]:
-    """Of names that differ only in letter case, the one that came first is used."""
+    """Of names that differ only in letter case, the one that came first is used.
+
+    Scrapes have no order but their seasons', and the imports rank as the earliest season in any.
+    """
+    imported = sorted((use for use in uses if use.first_import), key=lambda use: -use.season)
+    since = {fold(use.name): use.season for use in imported}
     games = Counter[tuple[tuple[int, ...], str]]()
     for use in uses:
-        games[use[:3], use.name] += use.games
+        season = since[fold(use.name)] if use.first_import else use.season
+        games[(use.is_withdrawn, season, use.first_edition, use.first_import), use.name] += (
+            use.games
+        )
     ranked = sorted(
         (order, -count, name.islower(), name.isupper(), len(name.encode()), name)
         for (order, name), count in games.items()

@@ -3,11 +3,17 @@
 import polars as pl
 from msgspec.structs import replace
 
+from courtrank.transforms.kinds import members
 from courtrank.transforms.kinds.kind import Kind, Review
 from courtrank.transforms.kinds.known import Known
 from courtrank.transforms.kinds.source_brackets import source_brackets
 from courtrank.transforms.league import BracketEntry, League
 from courtrank.transforms.parsers.files.brackets import BRACKET, TYPED_BRACKET, read_bracket
+
+# An outsider plays less than this share of the others' games, unless they have few, as in a cup.
+OUTSIDER_SHARE, FEWEST_GAMES = 1 / 3, 10
+
+_TEAM = ["season", "team"]
 
 
 def with_brackets(league: League, brackets: pl.DataFrame) -> League:
@@ -23,16 +29,49 @@ def all_brackets(imported: pl.DataFrame, listings: pl.DataFrame, known: Known) -
 
 
 def _settle(rows: pl.DataFrame, known: Known) -> pl.DataFrame:
-    rows = known.with_codes(rows, "team")
+    rows = _with_doubts(known.with_codes(_one_team_each(rows, known), "team"), known)
     is_twice = ~pl.struct("import_number", "season", "team").is_first_distinct()
     twice = pl.when(is_twice).then(pl.format("{} is in {}'s bracket twice.", "team", "season"))
     unknown = pl.when(known.league.lists_all_teams).then("unknown")
     return rows.with_columns(problem=pl.coalesce(unknown, twice))
 
 
+def _one_team_each(rows: pl.DataFrame, known: Known) -> pl.DataFrame:
+    """The two teams that play for a seed may share its row, as Howard/Wagner."""
+
+    def teams(season: int, typed: str) -> list[str]:
+        parts = [part.strip() for part in typed.split("/")]
+        if len(parts) == 2 and not (find := known.teams(season).find)(typed):
+            return parts if any(map(find, parts)) else [typed]
+        return [typed]
+
+    named = [teams(*row) for row in rows.select(_TEAM).iter_rows()]
+    return rows.with_columns(team=pl.Series(named)).explode("team")
+
+
+def _with_doubts(rows: pl.DataFrame, known: Known) -> pl.DataFrame:
+    """A seed makes a team a member, so a name that finds an outsider would move every rating."""
+    listed = known.tables[members.KIND.table].select(*_TEAM, is_listed=True)
+    for facts in (members.games_listed(known.games), listed):
+        rows = rows.join(facts, _TEAM, "left", maintain_order="left")
+    games = pl.col("games").fill_null(0)
+    usual = games.median().over("import_number", "season")
+    is_outsider = (
+        pl.when(pl.col("season").is_in(listed["season"].implode()))
+        .then(pl.col("is_listed").is_null())
+        .otherwise((usual >= FEWEST_GAMES) & (games < OUTSIDER_SHARE * usual))
+    )
+    outsider = pl.format("{} is an outsider in {} (games: {})", "team", "season", games)
+    return rows.with_columns(
+        doubt=pl.coalesce(
+            pl.format("{} (a team that has no game yet needs --force)", "unknown"),
+            pl.when(is_outsider & (not known.league.lists_all_teams)).then(outsider),
+        )
+    )
+
+
 def _review(rows: pl.DataFrame) -> Review:
-    """A team with no game may be a misspelling, or may have a bye."""
-    line = pl.format("row {}: {} (a team that has no game yet needs --force)", "row", "unknown")
+    line = pl.format("row {}: {}", "row", "doubt")
     return Review(doubts=tuple(rows.select(line).to_series().drop_nulls()))
 
 

@@ -2,6 +2,7 @@
 
 import polars as pl
 
+from courtrank.transforms.games.names import conference_key
 from courtrank.transforms.kinds.kind import Kind, Review
 from courtrank.transforms.kinds.known import REPEATED, Known
 from courtrank.transforms.parsers.files.members import MEMBERS, TYPED_MEMBERS, read_members
@@ -58,6 +59,7 @@ def _listed(names: pl.Series) -> str:
 def _settle(rows: pl.DataFrame, known: Known) -> pl.DataFrame:
     """`is_idle` marks a name with no game in its season, and `unlisted` has whom it may mean."""
     rows, same = known.with_codes(rows, "team"), ["import_number", *_TEAM]
+    rows = _with_usual_conferences(rows, known)
     is_new = pl.struct(*same, "conference", "division").is_first_distinct()
     is_twice = ~pl.struct(same).is_first_distinct()
     twice = pl.format("{} is already in another conference or division in {}.", "team", "season")
@@ -71,6 +73,14 @@ def _settle(rows: pl.DataFrame, known: Known) -> pl.DataFrame:
     counts = counts.filter(not known.league.lists_all_teams)  # such a league has no outsiders
     unlisted = pl.concat(_unlisted(part, counts) for part in rows.partition_by("import_number"))
     return rows.join(unlisted, same[:2], "left", maintain_order="left")
+
+
+def _with_usual_conferences(rows: pl.DataFrame, known: Known) -> pl.DataFrame:
+    """Each under the spelling that its season's rows use most."""
+    typed, key = pl.col("conference"), conference_key(known.league)
+    keys = {name: key(name) for name in rows["conference"].drop_nulls()}
+    alike = typed.replace_strict(keys, default=None, return_dtype=pl.String)
+    return rows.with_columns(typed.mode().min().over("import_number", "season", alike))
 
 
 def _unlisted(rows: pl.DataFrame, counts: pl.DataFrame) -> pl.DataFrame:

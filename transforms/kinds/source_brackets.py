@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import combinations
 from typing import NamedTuple
 
 import polars as pl
@@ -13,6 +14,7 @@ from courtrank.transforms.parsers.files.brackets import BRACKET
 from courtrank.transforms.schemas import SIDES
 
 _EVENT = re.compile(r"(?i)championship|tournament|ncaa|final four")
+_REGION = re.compile("(?i) region(al)?$")
 
 
 class _Side(NamedTuple):
@@ -54,7 +56,7 @@ def _region(headline: str | None) -> str | None:
     ending = re.split(" [-–] ", headline or "")[-2:]
     if len(ending) < 2 or _EVENT.search(ending[0]):
         return None
-    name = re.sub("(?i) region(al)?$", "", ending[0].strip())
+    name = _REGION.sub("", ending[0].strip())
     return name.title() if name.isupper() else name
 
 
@@ -88,11 +90,14 @@ def _semifinals(
     """By the games between regions, or else by the rule. The last two regions left must meet."""
 
     def named(words: str) -> list[str]:
-        return [name for name in regions if f" {fold(words)} " in f" {fold(name)} "]
+        words = _REGION.sub("", fold(words))
+        return [name for name in regions if f" {words} " in f" {fold(name)} "]
 
     crossings = [{*pair} for pair in met if pair[0] != pair[1]]
+    ruled = [{*named(one), *named(other)} for one, other in rule]
+    is_at_odds = any(a & b for a, b in combinations(ruled, 2))
     numbers: dict[str, int] = {}
-    for pair in crossings or [{*named(one), *named(other)} for one, other in rule]:
+    for pair in crossings or ([] if is_at_odds else ruled):
         if len(pair) == 2 and numbers.keys().isdisjoint(pair):
             numbers |= dict.fromkeys(pair, len(numbers) // 2 + 1)
     if numbers and len(left := {*regions} - numbers.keys()) == 2:

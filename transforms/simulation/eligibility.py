@@ -147,6 +147,11 @@ def _no_field(season: Season, league: League) -> str:
             f"{name} playoff rules are known from {first}, so {season.year} has records and "
             "ratings but no seeds or odds."
         )
+    if league.bracket_weekday and league.sources:
+        return (
+            f"The bracket of {season.year} is not loaded. It comes with the source's games once "
+            "it is announced. For your own files, use `courtrank import --bracket FILE`."
+        )
     cause = (
         f"{name} has no playoff rules for {season.year}. For a cup or a tournament, load its seeds "
         "with `courtrank import --bracket FILE`."

@@ -78,7 +78,7 @@ def bracket_of(season: Season, league: League) -> list[BracketEntry]:
 
 
 def why_incomplete(season: Season, league: League, entries: list[BracketEntry]) -> str | None:
-    is_imported, faults = entries[0].is_imported, list(_faults(entries))
+    is_imported, faults = entries[0].is_imported, list(_faults(entries, league.bracket_regions))
     if not faults:
         return None if is_imported else _why_unpaired(season, league, entries)
     advice = (
@@ -94,10 +94,13 @@ def _why_unpaired(season: Season, league: League, entries: list[BracketEntry]) -
     if all(entry.semifinal for entry in entries):
         return None
     regions = ", ".join(sorted({entry.region or "" for entry in entries}))
+    rule = league.calendar(season.year).semifinals or league.semifinals
+    misfit = f" `semifinals` has {', '.join(map(' and '.join, rule))}, which do not pair them."
     return (
         f"The bracket of {season.year} is incomplete: the source does not yet say which of its "
-        f"regions ({regions}) meet in the semifinals. Name the pairs in {league.user_file} in the "
-        f"data folder, and load the season again:\n\n[seasons.{season.year}]\n"
+        f"regions ({regions}) meet in the semifinals.{misfit * bool(rule)} Name the pairs in "
+        f"{league.user_file} in the data folder, and load the season again:"
+        f"\n\n[seasons.{season.year}]\n"
         'semifinals = [["REGION", "ITS OPPONENT"], ["REGION", "ITS OPPONENT"]]'
     )
 
@@ -122,7 +125,7 @@ def tournament_of(season: Season, league: League, entries: list[BracketEntry]) -
     return _found_in_unmarked_games(replace(field, is_candidate=np.ones_like(is_marked)))
 
 
-def _faults(entries: list[BracketEntry]) -> Iterator[str]:
+def _faults(entries: list[BracketEntry], fewest_regions: int) -> Iterator[str]:
     seeds, semifinals = defaultdict[str, Counter[int]](Counter), defaultdict[str, set[int]](set)
     for entry in entries:
         seeds[entry.region or ""][entry.seed] += 1
@@ -146,6 +149,8 @@ def _faults(entries: list[BracketEntry]) -> Iterator[str]:
     sizes = Counter(min(numbers) for numbers in semifinals.values())
     if len(seeds).bit_count() > 1:
         yield f"it has {len(seeds)} regions ({', '.join(seeds)}), so one has no other to meet"
+    elif any(seeds) and len(seeds) < fewest_regions:
+        yield f"it has only {len(seeds)} of its {fewest_regions} regions ({', '.join(seeds)})"
     elif entries[0].is_imported and len(seeds) > 2 and (0 in sizes or set(sizes.values()) != {2}):
         yield "every two regions that meet need a `semifinal` number of their own"
 

@@ -32,6 +32,17 @@ SELECT code, coalesce(name, code)
 FROM store.teams_at($known_at) LEFT JOIN teams ON league = in_league AND season = in_season AND team = code
 WHERE in_league = $league AND in_season = $season;
 
+-- name: former_codes
+-- By today's code: the one that the team had at that time, where it has changed.
+SELECT min(team), alias
+FROM team_aliases
+WHERE league = $league AND team IN (SELECT team FROM teams WHERE league = $league AND season = $season)
+    AND alias IN (
+        SELECT code FROM store.teams_at($known_at) WHERE in_league = $league AND in_season = $season
+        EXCEPT SELECT team FROM teams WHERE league = $league AND season = $season
+    )
+GROUP BY alias HAVING count(DISTINCT team) = 1;
+
 -- name: outsiders
 SELECT team FROM teams WHERE league = $league AND season = $season AND NOT is_member;
 
@@ -47,8 +58,8 @@ GROUP BY conference;
 SELECT store.odds_model_at($known_at);
 
 -- name: ratings
-SELECT league, season, as_of, model, version, team, name, rank, rating, std_error, points,
-    home_advantage, wins, losses, draws, is_regularized, offence, defence
+SELECT league, season, as_of, model, version, team, coalesce(name, team) AS name, rank, rating,
+    std_error, points, home_advantage, wins, losses, draws, is_regularized, offence, defence
 FROM store.rating_rows LEFT JOIN teams USING (league, season, team)
 WHERE snapshot_id = $snapshot_id AND ($all_teams OR coalesce(is_member, true))
 ORDER BY rank, CASE WHEN rank IS NULL THEN rating END DESC, team;
@@ -69,22 +80,25 @@ ORDER BY
     (wins + draws / 2) / greatest(wins + losses + draws, 1) DESC, wins DESC, team;
 
 -- name: odds_by_team
-SELECT league, season, as_of, model, version, team, name, conference, o.* EXCLUDE (odds_id, team),
-    runs, $is_outdated AS is_outdated, has_earlier_season
+SELECT league, season, as_of, model, version, team, coalesce(name, team) AS name, conference,
+    o.* EXCLUDE (odds_id, team), runs, $is_outdated AS is_outdated, has_earlier_season
 FROM store.odds o JOIN store.odds_snapshots USING (odds_id) LEFT JOIN teams USING (league, season, team)
 WHERE odds_id = $odds_id
-ORDER BY p_title DESC, p_playoffs DESC, expected_wins DESC, team;
+ORDER BY p_title DESC, p_finals DESC, p_playoffs DESC, expected_wins DESC, team;
 
 -- name: odds_by_seed
-SELECT league, season, as_of, model, version, team, name, conference, o.* EXCLUDE (odds_id, team),
-    runs, $is_outdated AS is_outdated, has_earlier_season
+SELECT league, season, as_of, model, version, team, coalesce(name, team) AS name, conference,
+    o.* EXCLUDE (odds_id, team), runs, $is_outdated AS is_outdated, has_earlier_season
 FROM store.seed_odds o JOIN store.odds_snapshots USING (odds_id) LEFT JOIN teams USING (league, season, team)
+LEFT JOIN (SELECT team, seed_group FROM store.odds WHERE odds_id = $odds_id) USING (team)
 WHERE odds_id = $odds_id
-ORDER BY conference, sum(seed * probability) OVER (PARTITION BY team), team, seed;
+-- Odds from format 1 name no group.
+ORDER BY CASE WHEN max(seed) OVER () < count(DISTINCT team) OVER () THEN coalesce(seed_group, conference) END,
+    sum(seed * probability) OVER (PARTITION BY team), team, seed;
 
 -- name: odds_by_round
-SELECT league, season, as_of, model, version, team, name, conference, o.* EXCLUDE (odds_id, team),
-    runs, $is_outdated AS is_outdated, has_earlier_season
+SELECT league, season, as_of, model, version, team, coalesce(name, team) AS name, conference,
+    o.* EXCLUDE (odds_id, team), runs, $is_outdated AS is_outdated, has_earlier_season
 FROM store.round_odds o JOIN store.odds_snapshots USING (odds_id) LEFT JOIN teams USING (league, season, team)
 WHERE odds_id = $odds_id
 ORDER BY sum(probability) OVER (PARTITION BY team) DESC, team, round;

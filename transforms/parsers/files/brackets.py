@@ -2,6 +2,7 @@
 
 import re
 from functools import partial
+from string import ascii_lowercase
 
 import polars as pl
 
@@ -36,8 +37,9 @@ NAMES = {
     "team": ("teamname school club", "name"),
     "semifinal": ("semi semifinals nationalsemifinal",),
 }
-# As in 3, #3, No. 3, (3), 3rd, or 11a and 11* for a seed that two teams share.
-_PLACE = re.compile(r"(?:#|no\.? ?|\()?(\d{1,4})(?:[.,]0*|\)|st|nd|rd|th|[ab*])?")
+# As in 3, #3, No. 3, (3), 3rd, or 11a, 11* and 11/11 for a seed that two teams share.
+_PLACE = re.compile(r"(?:#|no\.? ?|\()?(\d{1,4})(?:[.,]0*|\)|st|nd|rd|th|[ab*]|/\1)?")
+_RECORD = r"\s*\(\d+[-–]\d+\)"
 
 _row, _region = pl.col("row"), pl.col("region")
 
@@ -58,7 +60,7 @@ def read_bracket(content: bytes, name: str, options: ReadOptions) -> Reading:
         is_split = pl.col("semifinal") != pl.col("semifinal").first().over("season", "region")
         rows = flag(rows, is_split, "the region {} already has another semifinal", _region)
         refuse_bad_rows(rows)
-        rows = rows.with_columns(values.without_rank("team"))
+        rows = rows.with_columns(values.without_rank("team").str.replace_all(_RECORD, ""))
         return Reading(conform(rows, TYPED_BRACKET), named.summary)
 
 
@@ -74,6 +76,8 @@ def _is_entry() -> pl.Expr:
 def _place(name: str, text: str) -> int | None:
     if values.is_blank(text):
         return None
+    if name == "semifinal" and re.fullmatch("[a-z]", letter := values.plain(text)):
+        return 1 + ascii_lowercase.index(letter)
     found = _PLACE.fullmatch(values.plain(text))
     if not found or not 1 <= int(found[1]) <= MOST_TEAMS:
         raise ValueError(f"the {name} {shown(text)} is not a whole number from 1 to {MOST_TEAMS:,}")
