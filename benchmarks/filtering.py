@@ -95,8 +95,7 @@ def compare(work: str, season: Season) -> Row:
 
     rating, means = ours(), [peer()[:-1] for peer in peers.values()]
     gap = max(np.abs(mean - mean.mean() - rating).max() for mean in means)
-    name = list(peers)[np.argmin(race(*peers.values(), rounds=1))]
-    seconds, theirs = race(ours, peers[name], rounds=5)
+    theirs, seconds, name = min((*race(peer, ours, rounds=5), name) for name, peer in peers.items())
     fastest = f"{name}, the fastest of three Kalman filters"
     return Row(f"`dynamic`, every date of {work}", fastest, seconds, theirs, f"within {gap:.0e}")
 

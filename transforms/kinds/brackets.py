@@ -51,7 +51,8 @@ def _one_team_each(rows: pl.DataFrame, known: Known) -> pl.DataFrame:
 
 def _with_doubts(rows: pl.DataFrame, known: Known) -> pl.DataFrame:
     """A seed makes a team a member, so a name that finds an outsider would move every rating."""
-    listed = known.tables[members.KIND.table].select(*_TEAM, is_listed=True)
+    listed = known.tables.get(members.KIND.table, members.KIND.columns.to_frame())
+    listed = listed.select(_TEAM).with_columns(is_listed=True)
     for facts in (members.games_listed(known.games), listed):
         rows = rows.join(facts, _TEAM, "left", maintain_order="left")
     games = pl.col("games").fill_null(0)
