@@ -1,20 +1,22 @@
-"""The stakes of coming regular-season games. Each run is seeded again with the other result."""
+"""The stakes of coming regular-season games. Runs are seeded again with the other result."""
 
 from collections.abc import Iterator, Sequence
 
 import numpy as np
 
 from courtrank.transforms.arrays import Bools, Ints
+from courtrank.transforms.simulation.field import WIN
 from courtrank.transforms.simulation.games import Results, credit
-from courtrank.transforms.simulation.postseason import Postseason
+from courtrank.transforms.simulation.postseason import Finish, Postseason
 from courtrank.transforms.simulation.simulator import Batch, Simulator
 from courtrank.transforms.simulation.stakes import Stake
 from courtrank.transforms.simulation.starting_point import seed_bounds
+from courtrank.transforms.simulation.tie_steps import of_teams
 
 # The playoffs matter more than a seed, so a seed's chance must move this many times as far.
 PLAYOFFS_WEIGHT = 4
 # By side (home, away) and its result (win, loss).
-_HOME_WINS = np.array([[True, False], [False, True]])
+_RESULTS = np.array([[1, -1], [-1, 1]])
 
 
 class SeasonStakes:
@@ -33,17 +35,31 @@ class SeasonStakes:
     def count(self, batch: Batch, postseason: Postseason) -> Ints:
         """First the runs with the playoffs, and then at n those with seed n or better."""
         counts = np.zeros((*self.teams.shape, 2, self.last_seed + 1), np.int64)
-        for game, had in enumerate(batch.watched):
-            kept = np.where(had < 0, -1, 1).astype(np.int8)  # a draw is first made a win
-            ends = [
-                postseason if np.array_equal(had, other) else self._with(batch, game, other)
-                for other in (kept, -kept)
-            ]
-            for side, result in np.ndindex(2, 2):
-                is_kept = (kept > 0) == _HOME_WINS[side, result]
-                for end, is_counted in zip(ends, (is_kept, ~is_kept), strict=True):
+        for game, matters in enumerate(self._runs_that_matter(batch, postseason.finish)):
+            if not matters.any():
+                continue
+            # Picking runs out costs about half as much as to seed them.
+            some = batch.of_runs(matters) if matters.mean() < 0.5 else batch
+            kept = np.where(some.watched[game] < 0, -1, 1).astype(np.int8)  # a draw is made a win
+            for results in (kept, -kept):
+                if np.array_equal(results, some.watched[game]):
+                    end, own = postseason, batch.watched[game]
+                else:
+                    end, own = self._with(some, game, results), results
+                for side, result in np.ndindex(2, 2):
+                    is_counted = own == _RESULTS[side, result]
                     counts[game, side, result] += self._reached(end, game, side, is_counted)
         return counts
+
+    def _runs_that_matter(self, batch: Batch, finish: Finish) -> Iterator[Bools]:
+        """By game: in which runs one more win would bring a side up to a seed that counts."""
+        if not self.fixtures.size:
+            return
+        field, runs = self.start.field, np.arange(batch.wins.shape[1])
+        seeded = (finish.order[places[: self.last_seed]] for places in field.groups)
+        cut = np.array([of_teams(finish.table.share, teams, runs).min(axis=0) for teams in seeded])
+        is_near = field.share(batch.wins + WIN, finish.total, batch.drawn) >= cut[field.group]
+        yield from (is_near[home] | is_near[away] for home, away in self.teams)
 
     def _with(self, batch: Batch, game: int, results: Results) -> Postseason:
         """The same runs with these results for one game, and all other luck as it was."""
@@ -88,7 +104,7 @@ class SeasonStakes:
         """Like `count`."""
         field, table, fixtures = self.start.field, self.start.table, self.start.fixtures
         assumed = self._assumed().reshape(len(fixtures.game), -1)
-        case = 2 * np.arange(len(self.teams))[:, None, None] + ~_HOME_WINS
+        case = 2 * np.arange(len(self.teams))[:, None, None] + (_RESULTS < 0)
         best, worst = (
             bound[self.teams[..., None], case, None]
             for bound in seed_bounds(field, table, fixtures, assumed)

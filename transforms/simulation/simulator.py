@@ -12,7 +12,7 @@ from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from courtrank.transforms.arrays import Floats, Ints
+from courtrank.transforms.arrays import Bools, Floats, Ints
 from courtrank.transforms.errors import InputError
 from courtrank.transforms.models.interface import Fit
 from courtrank.transforms.season import PLAYOFF, REGULAR
@@ -56,6 +56,10 @@ class Batch(NamedTuple):
     lots: Draws
     power: Singles  # by team, in the postseason
     postseason_draws: Draws
+
+    def of_runs(self, is_kept: Bools) -> "Batch":
+        runs = np.flatnonzero(is_kept)
+        return Batch._make(a.take(runs, axis=1) if a.shape[1] > 1 else a for a in self)
 
 
 class Simulator:

@@ -1,8 +1,12 @@
 """What `predict` shows to be at stake."""
 
+from dataclasses import replace
+
+import numpy as np
 import pytest
 
 from courtrank.cli.stakes import STAKES
+from courtrank.transforms.simulation.odds import simulate
 from tests.transforms.simulation.made_up import (
     day,
     fit_of,
@@ -72,3 +76,35 @@ def test_the_rest_of_a_half_played_day_has_stakes():
 def test_a_cup_final_has_no_stakes():
     league = league_of("ABCD", games=3, rounds=rounds("H"))
     assert shown(league, pecking_order("ABCD") + results("A-B", 0, "cup_final"), 0) == ["", ""]
+
+
+@pytest.mark.parametrize(
+    ("teams", "draw_rate", "rules"),
+    [
+        ("ABCDEFGHIJKLMNOPQRST", 0, {"play_in": [{"seeds": [2, 3]}]}),
+        ("ABCDEFGHIJKLMNOPQRST", 0.3, {"table_points": {"win": 3, "draw": 1}}),
+        ("ABCDEFGHIJKLMNOPQ RST", 0, {"protected_seeds": 2}),
+        ("ABCDEFGHIJKL|MNOPQRST", 0, {}),
+    ],
+)
+def test_stakes_equal_assumed_results_where_most_teams_are_out_of_reach(teams, draw_rate, rules):
+    codes, random = [code for code in teams if code.isalpha()], np.random.default_rng(0)
+    games = [
+        game(night, home, away, int(random.choice([-5, 5])) if night < 3 else None)
+        for night in range(8)
+        for home, away in random.permutation(codes).reshape(-1, 2).tolist()
+    ]
+    steps = {"two_way": ["head_to_head", "points"], "multi_way": ["head_to_head"]}
+    league = league_of(teams, games=8, rounds=rounds("H"), **steps, **rules)
+    season = season_of(league, games)
+    fit = replace(fit_of(season, variance=1), draw_rate=np.full(len(season.days), draw_rate))
+    coming, state = np.flatnonzero(season.day == day(3)).tolist(), (season, league, fit, day(2))
+    stakes = game_stakes(*state, coming, runs=300, seed=0).rows(named=True)
+    for index, row in zip(coming, stakes, strict=True):
+        won, lost = (
+            simulate(*state, runs=300, seed=0, assume={index: wins}).p_playoffs
+            for wins in (True, False)
+        )
+        home, away = season.home[index], season.away[index]
+        shown = [row[f"{side}_if_{end}"] for side in ("home", "away") for end in ("win", "loss")]
+        assert shown == [won[home], lost[home], lost[away], won[away]]
