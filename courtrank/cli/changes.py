@@ -18,7 +18,7 @@ _CAUSES = {
     "retracted": "a correction left it with no games",
     "results": "a result changed",
     "players": "a box score or an absence changed",
-    "prior": "an earlier season or the roster moves changed",
+    "prior": "an earlier season, the list of teams or the roster moves changed",
     "parameters": "the model's parameters or revision changed",
 }
 
@@ -66,6 +66,7 @@ def changes(
             after=after,
             season=snapshot.season,
             all_teams=all_teams,
+            are_versions=bool(versions),
         )
         if versions or earlier.season == snapshot.season:
             result = with_lineup_changes(lookup, result, before, after)
@@ -108,4 +109,6 @@ def _explain_versions(lookup: Lookup, snapshot: Snapshot, first: int, last: int)
     ]
     if lines:
         say(f"Results that differ:{bulleted(lines)}")
+    elif any("results" in version["reason"] for version in history[first:last]):
+        say("No score differs. A team's new code, or a change of members, also changes a result.")
     return before["snapshot_id"], after["snapshot_id"]

@@ -8,7 +8,7 @@ import click
 from courtrank.cli import options
 from courtrank.cli.caption import caption
 from courtrank.cli.output import DATA_FORMATS, Layout, Row, percent, print_table, show
-from courtrank.cli.tables import first_rows, first_teams, only_teams, team_columns
+from courtrank.cli.tables import first_rows, first_teams, labels_in, only_teams, team_columns
 from courtrank.config.settings import Settings
 from courtrank.reading.lookup import By, looking_up
 from courtrank.reading.stored_odds import comparable_odds
@@ -128,7 +128,11 @@ def _show(shown: Rows, whole: Rows, by: By, form: str) -> None:
         chance += _change(row, "probability", 100)
         grid.setdefault(row["team"], {})[str(row[heading])] = chance
     headings = list(dict.fromkeys(name for cells in grid.values() for name in cells))
-    lines = [[team, *(cells.get(name, "") for name in headings)] for team, cells in grid.items()]
+    label = labels_in(whole).get
+    lines = [
+        [label(team, team), *(cells.get(name, "") for name in headings)]
+        for team, cells in grid.items()
+    ]
     return print_table(["team", *headings], lines, form)
 
 

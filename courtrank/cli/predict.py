@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from datetime import date, datetime
+from functools import partial
 
 import click
 
@@ -9,7 +10,7 @@ from courtrank.cli import options
 from courtrank.cli.caption import caption
 from courtrank.cli.output import Layout, Row, number, percent, say, show
 from courtrank.cli.stakes import STAKES
-from courtrank.cli.tables import first_rows
+from courtrank.cli.tables import first_rows, labels
 from courtrank.config.settings import Settings
 from courtrank.reading.forecasts import game_between, matchup, next_games, supposing, with_stakes
 from courtrank.reading.lookup import Lookup, Snapshot, looking_up
@@ -54,13 +55,19 @@ def predict(
             layout: Layout = {**_game_layout(result), **_series_layout(result.dicts()[0])}
         else:
             result, layout = _next_games(lookup, snapshot, supposed)
+        named = lookup.rows("teams", season=snapshot.season, known_at=None).rows
+        sides = {side: partial(_team, labels(dict(named)), side) for side in ("home", "away")}
         what = f"{snapshot.model} forecast" + f", supposing {supposed}" * bool(supposed)
         caption(lookup, snapshot, day, what)
         if teams:
             _mention_outsiders(lookup, snapshot, result.dicts()[0])
         if teams and not neutral and not supposed:
             _mention_other_floor(lookup, snapshot, result.dicts()[0])
-    show(*first_rows(result, top), form, layout)
+    show(*first_rows(result, top), form, {**layout, **sides})
+
+
+def _team(shown: dict[str, str], side: str, row: Row) -> str:
+    return shown.get(row[side]) or str(row[side])
 
 
 def _game_layout(games: Rows) -> Layout:

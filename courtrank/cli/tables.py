@@ -1,7 +1,8 @@
 """ratings, matrix and standings."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from datetime import date, datetime
+from operator import ne
 
 import click
 
@@ -39,12 +40,20 @@ def first_teams(result: Rows, count: int | None) -> Rows:
     return Rows(result.columns, [row for row in result.rows if row[column] in teams])
 
 
+def labels(names: Mapping[str, str | None]) -> dict[str, str]:
+    """By code: its name where most codes are names, as in college. A code may be a former name."""
+    named = {code: name or code for code, name in names.items()}
+    return named if 2 * sum(map(ne, named, named.values())) <= len(named) else {}
+
+
+def labels_in(result: Rows) -> dict[str, str]:
+    return labels({row["team"]: row["name"] for row in result.dicts()})
+
+
 def team_columns(result: Rows) -> Layout:
-    """Where most teams' codes are their names, as in college, the names alone."""
-    named = [row["name"] not in (None, row["team"]) for row in result.dicts()]
-    if 2 * sum(named) > len(named):
-        return {"team": "team", "name": "name"}
-    return {"team": lambda row: row["name"] or row["team"]}
+    if (shown := labels_in(result)) or not result.rows:
+        return {"team": lambda row: shown[row["team"]]}
+    return {"team": "team", "name": "name"}
 
 
 def record_of(games: str) -> Callable[[Row], str]:

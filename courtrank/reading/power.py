@@ -23,7 +23,9 @@ def power_ranking(lookup: Lookup, snapshot: Snapshot, conference: str | None) ->
     since, odds = lookup.week_before(snapshot), lookup.stored_odds(snapshot)
     pair = {"before": since.snapshot_id, "after": snapshot.snapshot_id}
     beside = [
-        lookup.rows("differences", **pair, season=snapshot.season, all_teams=False),
+        lookup.rows(
+            "differences", **pair, season=snapshot.season, all_teams=False, are_versions=False
+        ),
         lookup.rows("last_ten", season=snapshot.season, day=snapshot.as_of),
         *([lookup.odds_rows(odds, "team")] if odds else []),
     ]

@@ -20,7 +20,7 @@ from courtrank.flows.steps.load import Load, load
 from courtrank.flows.steps.store import has_news, store
 from courtrank.transforms.errors import InputError
 from courtrank.transforms.games import editions
-from courtrank.transforms.games.changes import describe_changes, describe_rows
+from courtrank.transforms.games.changes import describe_changes, describe_new_codes, describe_rows
 from courtrank.transforms.games.editions import GAMES, Import, is_in_edition
 from courtrank.transforms.games.identity import KEY
 from courtrank.transforms.games.plausibility import require_plausible
@@ -95,7 +95,8 @@ def _plan(
         return loaded, years if kind.bears_on_odds else set(), report
     today = today_in(league.time_zone)
     report += require_plausible(before, loaded.games, league, today, force=options.force)
-    return loaded, years, report + describe_changes(league, before, loaded.games)
+    report += describe_changes(league, before, loaded.games)
+    return loaded, years, report + describe_new_codes(before, loaded.listings)
 
 
 def _new_import(file: File, number: int) -> Import:

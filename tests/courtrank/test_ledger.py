@@ -8,6 +8,7 @@ import pytest
 import courtrank as package
 
 TODAY = date.today()
+TURN_MONTH = (TODAY.month + 5) % 12 + 1
 RULES = (
     '[[formats]]\nfirst_season = 2020\ngames = 4\nrounds = [{ name = "Final", pattern = "H" }]\n'
 )
@@ -17,9 +18,7 @@ RULES = (
 def load(courtrank, monkeypatch):
     """Two games that are past and two to come, with their scores as far as they are given."""
     monkeypatch.setenv("COURTRANK_LEAGUE", "office")
-    courtrank.file(
-        "home/leagues/office.toml", f"turn_month = {(TODAY.month + 5) % 12 + 1}\n{RULES}"
-    )
+    courtrank.file("home/leagues/office.toml", f"turn_month = {TURN_MONTH}\n{RULES}")
 
     def load(*scores, flags=(), days=(-4, -3, 2, 4), a="A"):
         lines = (
@@ -78,6 +77,30 @@ def test_only_forecasts_written_before_their_games_are_scored_as_published(court
     assert "hindsight" not in [row["model"] for row in rows]
     (row,) = (row for row in rows if row["model"] == "dynamic")
     assert (row["games"], row["brier"]) == (1, pytest.approx((1 - chance) ** 2))
+
+
+def test_a_teams_new_code_leaves_its_track_record_and_its_versions_whole(courtrank, load):
+    load("80,70", "75,72")
+    load("80,70", "75,72", "90,60", flags=["--force"])
+    day, judged = (
+        ("--date", TODAY - timedelta(3)),
+        "SELECT count(home_win) FROM prediction_versions",
+    )
+    recoded = 'has_unlisted_teams = true\nteams = [{ code = "Z", aliases = ["A"] }]\n'
+    courtrank.file("home/leagues/office.toml", f"turn_month = {TURN_MONTH}\n{recoded}{RULES}")
+    scored, count = courtrank.json("evaluate", "--published"), courtrank.value(judged)
+    said = courtrank("import", courtrank.home.parent / "games.csv", "--force").err
+    assert "A is now Z" in said
+    with duckdb.connect(courtrank.warehouse) as connection:  # that run came after the game
+        connection.execute(
+            "UPDATE store.prediction_versions SET created_at = created_at + INTERVAL 9 DAY "
+            "WHERE 'Z' IN (home, away)"
+        )
+    assert courtrank.json("evaluate", "--published") == scored
+    assert courtrank.value(f"{judged} WHERE 'Z' NOT IN (home, away)") >= count > 0
+    moves = courtrank.json("changes", *day, "--versions", 1, 2, "--model", "dynamic")
+    assert {row["team"]: round(row["rating_change"], 6) for row in moves} == {"Z": 0, "B": 0}
+    assert "No score differs" in courtrank("changes", *day, "--versions", 1, 2).err
 
 
 def test_an_imported_forecast_is_scored_beside_ours_on_the_same_games(courtrank, load):

@@ -467,6 +467,9 @@ def test_draws_are_shown_and_odd_names_stay_text_and_apart(browser, courtrank, w
     tab = browser.visit(write(load(courtrank, games, "--allow-draws")), phone=True)
     assert sorted(column(tab, "name")) == sorted(names)
     assert len(set(tab.locator("#matrix tbody th").all_text_contents())) == len(names)
+    tab.locator("#talent-chart").scroll_into_view_if_needed()
+    for end in "AB":
+        tab.locator("#talent-chart text", has_text=re.compile(f"….*Seniors {end}$")).wait_for()
     assert tab.locator("img").count() == 0
     assert fits_the_width(tab)
     assert tab.eval_on_selector_all(

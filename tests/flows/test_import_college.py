@@ -64,6 +64,9 @@ def test_a_conferences_spellings_are_one_conference(college):
     )
     college("import", "--teams", college.file("teams.csv", typed))
     assert college.rows("SELECT DISTINCT conference FROM teams WHERE is_member") == [("Big Ten",)]
+    level = typed.replace("Purdue,Big Ten", "Purdue,B1G").replace("a,Big Ten", "a,B10")
+    college("import", "--teams", college.file("teams.csv", level.replace("r,Big Ten", "r,")))
+    assert college.value("SELECT min(conference) FROM teams") == "The Big Ten Conference"
 
 
 def test_what_was_published_is_found_under_a_schools_new_code(college):
@@ -92,3 +95,21 @@ def test_forgetting_a_season_rewrites_the_report_without_it(college):
     assert "2025" in BeautifulSoup(path.read_bytes(), "lxml").title.text
     college("forget", "--league", "ncaam", "--season", 2025, "--yes")
     assert "2024" in BeautifulSoup(path.read_bytes(), "lxml").title.text
+
+
+def test_a_name_that_ends_like_a_record_is_seeded_as_typed(college):
+    college(
+        "import",
+        college.file("games.csv", games(2024).replace("Wagner", "Duke (14-17)")),
+        "--replace",
+    )
+    college("import", "--bracket", college.file("cup.csv", "seed,team\n1,Duke (14-17)\n2,Purdue\n"))
+    assert [team for _, _, team, _ in college.rows(SEEDS)] == ["Duke (14-17)", "Purdue"]
+
+
+def test_tables_call_a_renamed_school_by_that_seasons_name(college):
+    college("import", college.file("earlier.csv", games(2023).replace("Utah Tech", "Dixie State")))
+    college("import", "--bracket", college.file("cup.csv", "seed,team\n1,Utah Tech\n2,Duke\n"))
+    assert college.json("predict", "Utah Tech", "Duke")[0]["home"] == "Dixie State"
+    for words in (["predict", "Utah Tech", "Duke"], ["odds", "--by", "round"], ["ratings"]):
+        assert "Utah Tech" in college(*words).out

@@ -8,7 +8,7 @@ import polars as pl
 from courtrank.transforms.errors import bulleted
 from courtrank.transforms.games.identity import is_played
 from courtrank.transforms.league import League
-from courtrank.transforms.schemas import GAMES
+from courtrank.transforms.schemas import GAMES, SIDES
 from courtrank.transforms.wording import counted, season_ranges
 
 REGULAR_GAMES = 20
@@ -48,6 +48,15 @@ def describe_changes(league: League, before: pl.DataFrame, after: pl.DataFrame) 
     if rescored := _rescored(before, after):
         lines.append(f"Corrected results:{bulleted(rescored)}")
     return lines
+
+
+def describe_new_codes(before: pl.DataFrame, identified: pl.DataFrame) -> list[str]:
+    """A code is part of its games' ids, which explains those that seem to go and come."""
+    sides = (identified.select(typed=f"{side}_typed", code=side).unique() for side in SIDES)
+    codes = dict(pl.concat(sides).unique().unique("typed", keep="none").iter_rows())
+    gone = sorted(_games_by_team(before).keys() & codes.keys() - {*codes.values()})
+    lines = [f"{old} is now {codes[old]}" for old in gone]
+    return [f"New codes, whose games count as removed and added:{bulleted(lines)}"] * bool(lines)
 
 
 def _games_by_team(games: pl.DataFrame) -> dict[str, int]:

@@ -1,5 +1,8 @@
 """The seeds of a cup or a tournament."""
 
+import re
+from functools import cache
+
 import polars as pl
 from msgspec.structs import replace
 
@@ -14,6 +17,7 @@ from courtrank.transforms.parsers.files.brackets import BRACKET, TYPED_BRACKET, 
 OUTSIDER_SHARE, FEWEST_GAMES = 1 / 3, 10
 
 _TEAM = ["season", "team"]
+_RECORD = re.compile(r"\s*\(\d+[-–]\d+\)")
 
 
 def with_brackets(league: League, brackets: pl.DataFrame) -> League:
@@ -37,14 +41,15 @@ def _settle(rows: pl.DataFrame, known: Known) -> pl.DataFrame:
 
 
 def _one_team_each(rows: pl.DataFrame, known: Known) -> pl.DataFrame:
-    """The two teams that play for a seed may share its row, as Howard/Wagner."""
+    """A cell that names no team may add a record, or have a play-in's pair: Yale/Penn (9-2)."""
 
     def teams(season: int, typed: str) -> list[str]:
-        parts = [part.strip() for part in typed.split("/")]
-        if len(parts) == 2 and not (find := known.teams(season).find)(typed):
-            return parts if any(map(find, parts)) else [typed]
-        return [typed]
+        find, bare = index(season).find, _RECORD.sub("", typed)
+        parts = [part.strip() for part in bare.split("/")]
+        readings = [typed], [bare], parts if len(parts) == 2 else []
+        return next((names for names in readings if any(map(find, names))), [typed])
 
+    index = cache(known.teams)
     named = [teams(*row) for row in rows.select(_TEAM).iter_rows()]
     return rows.with_columns(team=pl.Series(named)).explode("team")
 

@@ -76,11 +76,13 @@ def _settle(rows: pl.DataFrame, known: Known) -> pl.DataFrame:
 
 
 def _with_usual_conferences(rows: pl.DataFrame, known: Known) -> pl.DataFrame:
-    """Each under the spelling that its season's rows use most."""
+    """Each under the spelling that its season's rows use most, or else the fullest."""
     typed, key = pl.col("conference"), conference_key(known.league)
     keys = {name: key(name) for name in rows["conference"].drop_nulls()}
     alike = typed.replace_strict(keys, default=None, return_dtype=pl.String)
-    return rows.with_columns(typed.mode().min().over("import_number", "season", alike))
+    rows = rows.with_columns(uses=pl.len().over("import_number", "season", typed))
+    usual = typed.sort_by("uses", typed.str.len_chars(), typed).last()
+    return rows.with_columns(usual.over("import_number", "season", alike)).drop("uses")
 
 
 def _unlisted(rows: pl.DataFrame, counts: pl.DataFrame) -> pl.DataFrame:

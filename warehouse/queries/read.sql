@@ -33,15 +33,9 @@ FROM store.teams_at($known_at) LEFT JOIN teams ON league = in_league AND season 
 WHERE in_league = $league AND in_season = $season;
 
 -- name: former_codes
--- By today's code: the one that the team had at that time, where it has changed.
-SELECT min(team), alias
-FROM team_aliases
-WHERE league = $league AND team IN (SELECT team FROM teams WHERE league = $league AND season = $season)
-    AND alias IN (
-        SELECT code FROM store.teams_at($known_at) WHERE in_league = $league AND in_season = $season
-        EXCEPT SELECT team FROM teams WHERE league = $league AND season = $season
-    )
-GROUP BY alias HAVING count(DISTINCT team) = 1;
+SELECT todays_code, code
+FROM store.former_codes JOIN store.teams_at($known_at) USING (code)
+WHERE league = $league AND in_league = $league AND season = $season AND in_season = $season;
 
 -- name: outsiders
 SELECT team FROM teams WHERE league = $league AND season = $season AND NOT is_member;
@@ -150,10 +144,16 @@ WHERE league = $league AND model = $model AND season = $season AND as_of = $day
 ORDER BY version;
 
 -- name: differences
+WITH former AS (
+    SELECT code AS team, todays_code FROM store.former_codes
+    WHERE $are_versions AND league = $league AND season = $season
+), rated AS NOT MATERIALIZED (
+    SELECT * REPLACE (coalesce(todays_code, team) AS team) FROM store.rating_rows LEFT JOIN former USING (team)
+)
 SELECT team, name, b.rank, a.rank - b.rank AS rank_change, b.rating,
     b.rating - a.rating AS rating_change, b.points - a.points AS points_change
-FROM (FROM store.rating_rows WHERE snapshot_id = $before) a
-FULL JOIN (FROM store.rating_rows WHERE snapshot_id = $after) b USING (league, team)
+FROM (FROM rated WHERE snapshot_id = $before) a
+FULL JOIN (FROM rated WHERE snapshot_id = $after) b USING (league, team)
 LEFT JOIN (FROM teams WHERE league = $league AND season = $season) t USING (league, team)
 WHERE $all_teams OR coalesce(is_member, false)
 ORDER BY abs(rating_change) DESC NULLS LAST, team;
@@ -174,20 +174,25 @@ GROUP BY ALL;
 
 -- name: changed_results
 -- The results through a date that differ between two moments.
-WITH known AS (
+WITH former AS (
+    FROM store.former_codes WHERE league = $league AND season = $season
+), recoded AS (
+    SELECT v.* REPLACE (coalesce(h.todays_code, home) AS home, coalesce(a.todays_code, away) AS away)
+    FROM game_versions v LEFT JOIN former h ON h.code = home LEFT JOIN former a ON a.code = away
+), known AS (
     SELECT *, format('{} {} at {} {}', away, away_score, home, home_score)
             || if(is_neutral, ' (neutral)', '') || if(stage = 'regular', '', ' (' || stage || ')') AS line,
         seen_at <= $before AND coalesce(replaced_at > $before, true) AS stood_before,
         seen_at <= $after AND coalesce(replaced_at > $after, true) AS stood_after
-    FROM game_versions
+    FROM recoded
     WHERE league = $league AND season = $season AND game_date <= $day
 )
-SELECT any_value(game_date) AS game_date, any_value(line) FILTER (stood_before) AS was,
+SELECT game_date, any_value(line) FILTER (stood_before) AS was,
     any_value(line) FILTER (stood_after) AS became
 FROM known
-GROUP BY game_id
+GROUP BY game_date, store.meeting(league, game_id, home, away)
 HAVING was IS DISTINCT FROM became
-ORDER BY game_id;
+ORDER BY min(game_id);
 
 -- name: imports
 SELECT import_id, league, file_name, kind, seasons, options, imported_at, file_key, sha256,

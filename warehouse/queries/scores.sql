@@ -6,10 +6,10 @@ WITH played AS (
     FROM games
     WHERE league = $league AND home_score IS NOT NULL AND coalesce(season IN $seasons::INT[], true)
 ), in_advance AS (
-    SELECT v.*, v.home = g.home AS is_same_way
-    FROM store.prediction_versions v JOIN played g USING (game_id)
+    SELECT v.* REPLACE (todays_id AS game_id), todays_home = g.home AS is_same_way
+    FROM store.published_forecasts v JOIN played g ON g.game_id = todays_id
     WHERE $published AND created_at < deadline
-    QUALIFY row_number() OVER (PARTITION BY game_id, model ORDER BY created_at DESC, as_of DESC) = 1
+    QUALIFY row_number() OVER (PARTITION BY todays_id, model ORDER BY created_at DESC, as_of DESC) = 1
 ), forecasts AS (
     SELECT game_id, model, home_win_probability, draw_probability, home_margin, total_points
     FROM store.predictions WHERE league = $league AND is_last AND NOT $published

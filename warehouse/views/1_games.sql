@@ -20,3 +20,15 @@ FROM games g;
 CREATE OR REPLACE VIEW postponements AS
 SELECT g.league, g.season, old_game_id, old_date, game_id, game_date, g.home, g.away
 FROM store.lapsed_fixtures JOIN games g USING (game_id);
+
+-- A team's code can change, but versions keep the one that they had. It is then one of its names.
+CREATE OR REPLACE VIEW store.former_codes AS
+SELECT t.league, t.season, a.alias AS code, min(t.team) AS todays_code
+FROM teams t
+JOIN (SELECT DISTINCT league, alias, team FROM team_aliases) a USING (league, team)
+ANTI JOIN teams o ON o.league = t.league AND o.season = t.season AND o.team = a.alias
+GROUP BY ALL HAVING count(*) = 1;
+
+-- What tells a day's games apart, whatever the codes in their ids.
+CREATE OR REPLACE MACRO store.meeting(league, game_id, home, away) AS
+[least(home, away), greatest(home, away), split_part(game_id[length(league) + 13:], '/', 3)];

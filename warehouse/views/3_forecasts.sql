@@ -5,12 +5,29 @@ SELECT game_id, g.league, season, game_date, stage, g.home, g.away, is_neutral, 
 FROM store.predictions p JOIN games g USING (league, season, game_id)
 WHERE is_last;
 
+-- The ledger, with each game's id and host as they are called today.
+CREATE OR REPLACE VIEW store.published_forecasts AS
+WITH lost AS (
+    SELECT DISTINCT league, season, game_id, game_date, home, away FROM store.prediction_versions
+    ANTI JOIN games USING (game_id) WHERE replaced_at IS NOT NULL
+), recoded AS (
+    SELECT v.game_id, v.home, g.game_id AS new_id, coalesce(h.todays_code, v.home) AS new_home
+    FROM lost v
+    LEFT JOIN store.former_codes h ON (h.league, h.season, h.code) = (v.league, v.season, v.home)
+    LEFT JOIN store.former_codes a ON (a.league, a.season, a.code) = (v.league, v.season, v.away)
+    JOIN games g ON g.league = v.league AND g.game_date = v.game_date
+        AND store.meeting(g.league, g.game_id, g.home, g.away) = store.meeting(
+            v.league, v.game_id, coalesce(h.todays_code, v.home), coalesce(a.todays_code, v.away))
+)
+SELECT v.*, coalesce(new_id, v.game_id) AS todays_id, coalesce(new_home, v.home) AS todays_home
+FROM store.prediction_versions v LEFT JOIN (SELECT DISTINCT * FROM recoded) USING (game_id, home);
+
 CREATE OR REPLACE VIEW prediction_versions AS
 SELECT v.game_id, v.league, v.season, v.game_date, v.stage, v.home, v.away, v.is_neutral, v.model,
     home_win_probability, home_margin,
-    (sign(home_score - away_score) * CASE WHEN g.home = v.home THEN 1 ELSE -1 END + 1) / 2 AS home_win,
+    (sign(home_score - away_score) * CASE WHEN g.home = todays_home THEN 1 ELSE -1 END + 1) / 2 AS home_win,
     draw_probability, margin_sd, total_points, as_of, version, created_at, run_id
-FROM store.prediction_versions v LEFT JOIN games g USING (game_id);
+FROM store.published_forecasts v LEFT JOIN games g ON g.game_id = todays_id;
 
 -- The forecasts that a snapshot gives for coming games: today's, or those that stood at a time.
 CREATE OR REPLACE MACRO store.forecasts_of(of_league, of_season, of_model, of_day, at_time) AS TABLE

@@ -1,8 +1,12 @@
 // The talent curves and the calibration chart, which are of the report's own date.
 const beliefText = (row, name) =>
   `${signed(row[name], data.digits)} ± ${row[`${name}_reach`].toFixed(data.digits)}`;
-const talentColumns = () =>
-  clamp(Math.floor($("talent-chart").clientWidth / 170), 2, Math.max(talentRows().length, 2));
+function talentColumns() {
+  // A name that is cut already must not be cut again, or it loses what tells it apart.
+  const [least, room] = talentRows().some((row) => row.name.includes("…")) ? [1, 230] : [2, 170];
+  const fitting = Math.floor($("talent-chart").clientWidth / room);
+  return clamp(fitting, least, Math.max(talentRows().length, 2));
+}
 const talentOf = remembering((teams) =>
   data.talent
     .filter((row) => !isPaged || teams.includes(row.team))

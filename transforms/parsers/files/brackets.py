@@ -39,7 +39,6 @@ NAMES = {
 }
 # As in 3, #3, No. 3, (3), 3rd, or 11a, 11* and 11/11 for a seed that two teams share.
 _PLACE = re.compile(r"(?:#|no\.? ?|\()?(\d{1,4})(?:[.,]0*|\)|st|nd|rd|th|[ab*]|/\1)?")
-_RECORD = r"\s*\(\d+[-–]\d+\)"
 
 _row, _region = pl.col("row"), pl.col("region")
 
@@ -60,7 +59,7 @@ def read_bracket(content: bytes, name: str, options: ReadOptions) -> Reading:
         is_split = pl.col("semifinal") != pl.col("semifinal").first().over("season", "region")
         rows = flag(rows, is_split, "the region {} already has another semifinal", _region)
         refuse_bad_rows(rows)
-        rows = rows.with_columns(values.without_rank("team").str.replace_all(_RECORD, ""))
+        rows = rows.with_columns(values.without_rank("team"))
         return Reading(conform(rows, TYPED_BRACKET), named.summary)
 
 
