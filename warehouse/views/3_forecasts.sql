@@ -15,7 +15,8 @@ WITH lost AS (
     FROM lost v
     LEFT JOIN store.former_codes h ON (h.league, h.season, h.code) = (v.league, v.season, v.home)
     LEFT JOIN store.former_codes a ON (a.league, a.season, a.code) = (v.league, v.season, v.away)
-    JOIN games g ON g.league = v.league AND g.game_date = v.game_date
+    JOIN (FROM games SEMI JOIN lost USING (league, game_date)) g
+        ON g.league = v.league AND g.game_date = v.game_date
         AND store.meeting(g.league, g.game_id, g.home, g.away) = store.meeting(
             v.league, v.game_id, coalesce(h.todays_code, v.home), coalesce(a.todays_code, v.away))
 )
