@@ -55,8 +55,8 @@ def predict(
             layout: Layout = {**_game_layout(result), **_series_layout(result.dicts()[0])}
         else:
             result, layout = _next_games(lookup, snapshot, supposed)
-        named = lookup.rows("teams", season=snapshot.season, known_at=None).rows
-        sides = {side: partial(_team, labels(dict(named)), side) for side in ("home", "away")}
+        shown = labels(dict(lookup.rows("teams", season=snapshot.season, known_at=None).rows))
+        sides = {side: partial(_team, shown, side) for side in ("home", "away")}
         what = f"{snapshot.model} forecast" + f", supposing {supposed}" * bool(supposed)
         caption(lookup, snapshot, day, what)
         if teams:

@@ -208,7 +208,8 @@ class Lookup:
             others = (Team(code, name) for code, name in names.items())
             index = team_index(league, season, others=others)
         else:
-            aliases = (pair for pair in self.rows("aliases").rows if pair[1] in names | former)
+            codes = {*names, *former}
+            aliases = (pair for pair in self.rows("aliases").rows if pair[1] in codes)
             index = playing_index(league, names, aliases)
         code = index.find(typed) or ""
         if (code := former.get(code, code)) not in names:

@@ -71,14 +71,14 @@ def _core_first(matrix: WinMatrix, count: int, slots: int) -> tuple[Ints, int]:
     Each round eliminates the teams with fewer cells than all their undecided opponents.
     """
     degree, row = np.zeros(slots, np.int64), np.zeros(slots, np.int64)
+    if slots <= BLOCK:  # choosing would cost more than it saves
+        for slot in range(slots):
+            row[slot] = slot
+        return row, slots
     for cell in range(count):
         degree[matrix.home[cell]] += 1
         degree[matrix.away[cell]] += 1
     row[0], is_busier, undecided = _CORE, np.zeros(slots, np.bool_), slots - 1
-    if slots <= BLOCK:  # choosing would cost more than it saves
-        undecided = 0
-        for slot in range(slots):
-            row[slot] = _CORE
     while undecided:
         for cell in range(count):
             home, away = matrix.home[cell], matrix.away[cell]

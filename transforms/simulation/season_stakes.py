@@ -38,7 +38,7 @@ class SeasonStakes:
         for game, matters in enumerate(self._runs_that_matter(batch, postseason.finish)):
             if not matters.any():
                 continue
-            # Picking runs out costs about half as much as to seed them.
+            # Picking runs out copies them, which pays only if most are left behind.
             some = batch.of_runs(matters) if matters.mean() < 0.5 else batch
             kept = np.where(some.watched[game] < 0, -1, 1).astype(np.int8)  # a draw is made a win
             for results in (kept, -kept):
